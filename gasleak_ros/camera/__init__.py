@@ -1,0 +1,1 @@
+"""Frames, and what is known of the camera that took them."""

@@ -1,0 +1,1 @@
+"""From a source pixel to a point in the map."""

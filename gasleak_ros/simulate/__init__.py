@@ -1,0 +1,1 @@
+"""A thermal camera in a tunnel with leaks, for training and testing."""
