@@ -1,0 +1,71 @@
+"""Runs the leak/no-leak network on the background's features, and reads sources from it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gasleak_ros.networks import Network
+
+STRIDE = 4
+VOTE_CELLS = 8.0  # the unit of the network's pointers
+INPUT_MULTIPLE = 32
+MIN_VOTE = 0.1
+AGREE_CELLS = 6.0
+APART_CELLS = 14.0
+# A true source draws a dozen votes. Averaging the best few discounts a lone one.
+QUORUM = 4
+SURE_PLUME_PLACES = 30
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A source, in cells of the search grid."""
+
+    cell: np.ndarray
+    sigma_cells: float
+    score: float
+    region: np.ndarray  # left, top, right and bottom of its plume
+
+
+@dataclass(frozen=True)
+class Findings:
+    sightings: list[Sighting]
+    gas: np.ndarray  # the probability of gas, per STRIDE cells
+    plumes: np.ndarray  # the same places, numbered by connected plume; 0 is none
+
+    @property
+    def shows_gas(self) -> bool:
+        return np.count_nonzero(self.gas > 0.9) >= SURE_PLUME_PLACES
+
+    def plumes_near(self, cell: np.ndarray) -> np.ndarray:
+        """The mask of the plumes that come close to `cell`."""
+        down, across = np.indices(self.plumes.shape) * STRIDE
+        touching = self.plumes[np.hypot(across - cell[0], down - cell[1]) < APART_CELLS]
+        return np.isin(self.plumes, touching[touching > 0])
+
+
+def find_sources(network: Network, features: np.ndarray, limit: int) -> Findings:
+    _, height, width = features.shape
+    padding = ((0, 0), (0, -height % INPUT_MULTIPLE), (0, -width % INPUT_MULTIPLE))
+    output = network(np.pad(features, padding)[None])[0][0]
+    output = output[:, : height // STRIDE, : width // STRIDE]
+    vote, gas = 0.5 + 0.5 * np.tanh(output[[0, 4]] / 2)
+    findings = Findings([], gas, cv2.connectedComponents((gas > 0.5).astype(np.uint8))[1])
+
+    rows, columns = np.nonzero(vote > MIN_VOTE)
+    places = np.column_stack([columns, rows]) * STRIDE + (STRIDE - 1) / 2
+    targets = places + output[1:3, rows, columns].T * VOTE_CELLS
+    sigmas = np.sqrt(2) * np.exp(output[3, rows, columns])
+    votes = vote[rows, columns]
+    while votes.any() and len(findings.sightings) < limit:
+        distance = np.linalg.norm(targets - targets[np.argmax(votes)], axis=1)
+        weights = votes / sigmas**2 * (distance < AGREE_CELLS)
+        cell = np.clip(np.average(targets, 0, weights), 0, (width - 1, height - 1))
+        score = np.sort(votes[distance < APART_CELLS])[-QUORUM:].sum() / QUORUM
+        sigma = np.average(sigmas, weights=weights)
+        inside = np.vstack([np.argwhere(findings.plumes_near(cell))[:, ::-1] * STRIDE, cell])
+        region = np.concatenate([inside.min(0), inside.max(0) + STRIDE])
+        findings.sightings.append(Sighting(cell, float(sigma), float(score), region))
+        votes[distance < APART_CELLS] = 0
+    return findings

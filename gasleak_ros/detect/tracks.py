@@ -1,0 +1,70 @@
+"""Turns sightings into one track per hole, and decides when a suspicion is a leak."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gasleak_ros.detect.finder import APART_CELLS, Sighting
+from gasleak_ros.settings import Settings
+
+# A known leak is held in view on far less than it takes to suspect a new one.
+HOLD_SCORE = 0.15
+MATCH_CELLS = APART_CELLS + 4
+MAX_LOG_ODDS = 3.0
+# Looks share most of their frames, so each counts for a part of an independent one.
+LOOK_WEIGHT = 0.5
+WITHDRAW_EVIDENCE = -2.0
+SOURCE_MEMORY = 0.97
+
+
+def _log_odds(score: float) -> float:
+    score = min(max(score, 1e-4), 1 - 1e-4)
+    return math.log(score / (1 - score))
+
+
+@dataclass(eq=False)
+class Track:
+    cell: np.ndarray
+    sighting: Sighting  # the latest
+    confidence: float
+    in_view: bool = True
+    confirmed: bool = False
+    evidence: float = 0.0
+    _weight: float = field(default=0.0, repr=False)
+
+    def see(self, sighting: Sighting) -> None:
+        weight = (sighting.score / sighting.sigma_cells) ** 2
+        self._weight = SOURCE_MEMORY * self._weight + weight
+        self.cell = self.cell + weight / self._weight * (sighting.cell - self.cell)
+        self.confidence += 0.2 * (sighting.score - self.confidence)
+        self.sighting = sighting
+
+
+class Tracker:
+    def __init__(self, settings: Settings) -> None:
+        self.tracks: list[Track] = []
+        self._settings = settings
+
+    def update(self, sightings: list[Sighting]) -> None:
+        """Take one look's sightings, strongest first."""
+        settings = self._settings
+        scores: dict[Track, float] = {}
+        for sighting in sightings:
+            distances = [np.linalg.norm(track.cell - sighting.cell) for track in self.tracks]
+            if distances and min(distances) < MATCH_CELLS:
+                track = self.tracks[int(np.argmin(distances))]
+            elif sighting.score >= settings.suspect_score:
+                self.tracks.append(track := Track(sighting.cell, sighting, sighting.score))
+            else:
+                continue
+            if track not in scores and sighting.score >= HOLD_SCORE:
+                scores[track] = sighting.score
+                track.see(sighting)
+
+        for track in self.tracks:
+            track.in_view = track in scores
+            support = _log_odds(scores.get(track, 0)) - _log_odds(settings.suspect_score)
+            track.evidence += LOOK_WEIGHT * min(max(support, -MAX_LOG_ODDS), MAX_LOG_ODDS)
+            track.confirmed |= track.evidence >= settings.confirm_evidence
+        self.tracks = [t for t in self.tracks if t.confirmed or t.evidence > WITHDRAW_EVIDENCE]

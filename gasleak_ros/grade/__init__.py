@@ -1,0 +1,1 @@
+"""From a plume's crop to a rate and a level."""

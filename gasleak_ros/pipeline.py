@@ -1,0 +1,151 @@
+"""The stages in order. The node and `gasleak analyze` both feed this, and nothing else.
+
+frame -> health -> steady -> subtract -> find -> track       (camera/, detect/)
+                                                   |
+            range -> crop -> super-resolve -> CRNN -> grade  (locate/, grade/)
+                                                   |
+                     transforms -> position -> one entry     (locate/, register/)
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from gasleak_ros.camera.frame import Frame
+from gasleak_ros.camera.health import Health, Verdict
+from gasleak_ros.camera.profile import CameraProfile
+from gasleak_ros.camera.radiometry import AirTemperature, Calibration, Radiometry
+from gasleak_ros.detect.detector import Detector
+from gasleak_ros.detect.finder import Findings
+from gasleak_ros.detect.tracks import Track
+from gasleak_ros.follower import Follower
+from gasleak_ros.locate.motion import Speedometer
+from gasleak_ros.locate.surroundings import Measurement, Surroundings
+from gasleak_ros.networks import SHIPPED, Networks
+from gasleak_ros.register.book import LeakBook
+from gasleak_ros.register.coverage import Blindness, Coverage, has_contrast
+from gasleak_ros.register.leak import Leak, State
+from gasleak_ros.settings import Settings
+
+# A plume that thins for this long, or for this many frames, still counts as seen throughout.
+BRIDGE_S = 1.0
+BRIDGE_FRAMES = 4
+MAX_FAULT_KINDS = 20
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A message or file that could not be decoded."""
+
+    reason: str
+    is_image: bool = True
+
+
+Observation = Frame | Unreadable | AirTemperature | CameraProfile | Measurement
+
+
+class Pipeline:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings = settings or Settings()
+        cv2.setNumThreads(settings.threads)
+        model = Path(settings.model).expanduser() if settings.model else SHIPPED
+        self._networks = Networks.load(model, settings.threads)
+        self.health = Health()
+        self.radiometry = Radiometry(settings)
+        self.calibration: Calibration | str | None = None  # as of the last look
+        self.book = LeakBook()
+        self.coverage = Coverage()
+        self.faults: Counter[str] = Counter()
+        self.frames_read = self.frames_used = 0
+        self._surroundings = Surroundings(settings)
+        self._speedometer = Speedometer(self._surroundings)
+        self._detector: Detector | None = None
+        self._followers: dict[Track, Follower] = {}
+        self._interrupted = False
+
+    @property
+    def confirmed(self) -> list[Leak]:
+        return [leak for leak in self.book.leaks if leak.state is State.CONFIRMED]
+
+    def feed(self, observation: Observation) -> list[Leak]:
+        """Take whatever came next from the sensors. Returns the leaks that it changed."""
+        match observation:
+            case Frame():
+                self.frames_read += 1
+                return self._take_frame(observation)
+            case Unreadable():
+                self.frames_read += observation.is_image
+                self._count_fault(observation.reason)
+            case AirTemperature() | CameraProfile():
+                self.radiometry.add(observation)
+            case _:
+                self._surroundings.add(observation)
+        return []
+
+    def _take_frame(self, frame: Frame) -> list[Leak]:
+        verdict = self.health.judge(frame)
+        now_s = self.health.elapsed_s
+        if verdict is Verdict.OUT_OF_ORDER:
+            self._count_fault("an image was stamped no later than the one before it")
+        elif verdict in (Verdict.FROZEN, Verdict.FLAT):
+            self.coverage.extend(now_s, Blindness[verdict.name])
+        elif verdict is not Verdict.REPEAT:
+            if verdict is Verdict.AFTER_GAP:
+                self.coverage.extend(now_s, Blindness.GAP)
+            changed = self._examine(frame, now_s, interrupted=verdict is not Verdict.FRESH)
+            return changed + self.book.close_all_but(self._followers)
+        return []
+
+    def _examine(self, frame: Frame, now_s: float, interrupted: bool) -> list[Leak]:
+        detector = self._detector
+        if detector is None or not detector.view.fits(frame):
+            self._detector = Detector(self._networks.finder, self.settings, frame)
+            self._followers = {}
+            self.coverage.extend(now_s, Blindness.STARTING)
+            return []
+
+        examined = detector.frames_examined
+        findings = detector.update(frame, interrupted)
+        self.frames_used += detector.frames_examined - examined
+        self._interrupted |= interrupted
+        self._followers = {
+            track: self._followers.get(track)
+            or Follower(track, self.settings, self._networks, self._surroundings)
+            for track in detector.tracks
+        }
+        for follower in self._followers.values():
+            follower.grade(detector.view)
+
+        changed, blindness = [], self.coverage.blindness
+        if not detector.view.ready:
+            blindness = Blindness.MOVING if detector.moving else Blindness.STARTING
+        elif findings:
+            calibration = self.calibration = self.radiometry.calibration(frame)
+            blindness = self._blindness(frame, detector, findings)
+            bridge_s = max(BRIDGE_S, BRIDGE_FRAMES * detector.view.step_s)
+            for track, follower in self._followers.items():
+                if track.in_view:
+                    leak = follower.describe(frame, now_s, detector.view, findings, calibration)
+                    changed += self.book.enter(track, leak, 0 if self._interrupted else bridge_s)
+            self._interrupted = False
+        self.coverage.extend(now_s, blindness, isinstance(self.calibration, Calibration))
+        return changed
+
+    def _blindness(self, frame: Frame, detector: Detector, findings: Findings) -> Blindness | None:
+        # Along a bare wall the picture hardly changes, so odometry has a say as well.
+        if self._speedometer.moving(frame):
+            detector.camera_moved()
+            return Blindness.MOVING
+        if isinstance(self.calibration, Calibration) and not has_contrast(
+            detector.view, self.calibration
+        ):
+            return Blindness.NO_CONTRAST
+        if findings.shows_gas and not detector.tracks:
+            return Blindness.SOURCE_UNSEEN
+        return None
+
+    def _count_fault(self, reason: str) -> None:
+        known = reason in self.faults or len(self.faults) < MAX_FAULT_KINDS
+        self.faults[reason if known else "other faults"] += 1

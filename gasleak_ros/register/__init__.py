@@ -1,0 +1,1 @@
+"""What is known of each leak, and of what could not be seen."""

@@ -1,0 +1,82 @@
+"""Keeps one entry per hole, however many tracks have followed it."""
+
+import itertools
+from collections.abc import Collection, Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from gasleak_ros.register.leak import Leak, State
+
+SAME_HOLE_SIGMAS = 3.0
+SAME_HOLE_M = 0.4
+
+
+class LeakBook:
+    def __init__(self) -> None:
+        self._leaks: dict[str, Leak] = {}
+        self._ids: dict[Hashable, str] = {}
+        self._numbers = itertools.count(1)
+
+    @property
+    def leaks(self) -> list[Leak]:
+        """Suspected and confirmed, oldest first."""
+        return list(self._leaks.values())
+
+    def enter(self, track: Hashable, sighting: Leak, bridge_s: float) -> list[Leak]:
+        """Add a track's latest sighting, whose id is ignored. Returns the entries that changed.
+
+        A pause of up to `bridge_s` since the last sighting counts as seen.
+        """
+        changed = []
+        known = self._leaks.get(self._ids.get(track, ""))
+        if (known is None or known.position is None) and (earlier := self._same_hole(sighting)):
+            if known:
+                changed.append(replace(self._leaks.pop(known.id), state=State.WITHDRAWN))
+                earlier = replace(earlier, seen_s=earlier.seen_s + known.seen_s)
+            known = earlier
+        if known:
+            leak = _continued(known, sighting, bridge_s)
+        else:
+            leak = replace(sighting, id=f"L-{next(self._numbers):04d}")
+        self._ids[track], self._leaks[leak.id] = leak.id, leak
+        return [*changed, leak]
+
+    def close_all_but(self, tracks: Collection[Hashable]) -> list[Leak]:
+        """Let go of ended tracks. Their suspicions are withdrawn; confirmed leaks stay."""
+        ended = [self._ids.pop(track) for track in list(self._ids) if track not in tracks]
+        suspicions = [name for name in ended if self._leaks[name].state is State.SUSPECTED]
+        return [replace(self._leaks.pop(name), state=State.WITHDRAWN) for name in suspicions]
+
+    def _same_hole(self, sighting: Leak) -> Leak | None:
+        """The nearest leak at this place that no track is following."""
+        place, followed = sighting.position, set(self._ids.values())
+        matches = [
+            (sigmas, leak.id)
+            for leak in self._leaks.values()
+            if place and leak.position and leak.id not in followed
+            if np.linalg.norm(place.xyz_m - leak.position.xyz_m) < SAME_HOLE_M
+            if (sigmas := place.sigmas_from(leak.position)) < SAME_HOLE_SIGMAS
+        ]
+        return self._leaks[min(matches)[1]] if matches else None
+
+
+def _continued(known: Leak, sighting: Leak, bridge_s: float) -> Leak:
+    """The newer word wins, but nothing once known is forgotten."""
+    now_s = sighting.last_seen_s
+    seen_s = known.seen_s + sighting.seen_s
+    if now_s - known.last_seen_s <= bridge_s:
+        seen_s = (*known.seen_s[:-1], (known.seen_s[-1][0], now_s))
+    grade, position = sighting.grade or known.grade, sighting.position or known.position
+    return replace(
+        sighting,
+        id=known.id,
+        state=max(known.state, sighting.state),
+        confirmed_s=sighting.confirmed_s if known.confirmed_s is None else known.confirmed_s,
+        seen_s=seen_s,
+        grade=grade,
+        ungraded_because=None if grade else sighting.ungraded_because,
+        position=position,
+        unlocated_because=None if position else sighting.unlocated_because,
+        picture=sighting.picture or known.picture,
+    )
