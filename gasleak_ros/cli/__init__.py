@@ -1,0 +1,1 @@
+"""The gasleak command, one file per subcommand."""

@@ -1,0 +1,1 @@
+"""rclpy shells: convert, call, publish."""

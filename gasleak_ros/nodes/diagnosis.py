@@ -1,0 +1,66 @@
+"""Sums the detector's condition up for /diagnostics."""
+
+import time
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+from gasleak_ros.nodes.subscription import MatchingSubscription
+from gasleak_ros.nodes.worker import Worker
+from gasleak_ros.pipeline import Pipeline
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+
+class Diagnosis:
+    def __init__(self, pipeline: Pipeline, worker: Worker, images: MatchingSubscription) -> None:
+        self._pipeline, self._worker, self._images = pipeline, worker, images
+        self._heard_s = time.monotonic()
+        self._lost_before = 0
+        self._faults_before: dict[str, int] = {}
+
+    def heard_image(self) -> None:
+        self._heard_s = time.monotonic()
+
+    def status(self, name: str) -> DiagnosticStatus:
+        """Loss and faults count for one report; their totals stay in the values."""
+        pipeline, health = self._pipeline, self._pipeline.health
+        problems = self._problems()
+        blindness = pipeline.coverage.blindness
+        values = {
+            "frames read": pipeline.frames_read,
+            "frames used": pipeline.frames_used,
+            "frames missing": health.missing_frames,
+            "frames dropped from the queue": self._worker.dropped_frames,
+            "rate (Hz)": f"{1 / health.period_s:.1f}" if health.period_s else "",
+            "blind": bool(blindness) or any(level == ERROR for level, _ in problems),
+        }
+        return DiagnosticStatus(
+            name=name,
+            hardware_id=self._images.topic,
+            level=max((level for level, _ in problems), default=OK),
+            message="; ".join(text for _, text in problems) or "watching",
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+
+    def _problems(self) -> list[tuple[bytes, str]]:
+        pipeline, images = self._pipeline, self._images
+        silent_s = time.monotonic() - self._heard_s
+        if silent_s > pipeline.settings.silence_s:
+            why = "it is published, but none arrive" if images.publishers else "nobody publishes it"
+            return [(ERROR, f"no images on {images.topic} for {silent_s:.0f} s: {why}")]
+
+        faults, before = dict(pipeline.faults), self._faults_before
+        self._faults_before = faults
+        fresh = [reason for reason, count in faults.items() if count > before.get(reason, 0)]
+        problems = [(WARN if pipeline.frames_used else ERROR, reason) for reason in fresh]
+        if not pipeline.frames_read:
+            return [*problems, (WARN, f"no images on {images.topic} yet")]
+        lost = max(pipeline.health.missing_frames, self._worker.dropped_frames)
+        if lost > self._lost_before:
+            problems.append((WARN, f"lost {lost - self._lost_before} frames of {images.topic}"))
+        self._lost_before = lost
+        if blindness := pipeline.coverage.blindness:
+            problems.append((WARN, f"blind: {blindness.value}"))
+        if isinstance(pipeline.calibration, str):
+            problems.append((WARN, f"cannot grade or judge blindness: {pipeline.calibration}"))
+        return problems

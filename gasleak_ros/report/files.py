@@ -1,0 +1,31 @@
+"""Writes a report folder."""
+
+import json
+import os
+from pathlib import Path
+
+from gasleak_ros.analysis import Analysis
+from gasleak_ros.errors import InputError
+from gasleak_ros.report.data import analysis_json, leaks_csv
+from gasleak_ros.report.page import render_page
+
+
+def check_writable(folder: Path) -> None:
+    """Fail before the work is done, not after."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write to {folder}: {existing} is not a writable folder")
+
+
+def write_whole(path: Path, text: str) -> None:
+    """An interruption leaves the old file, never half of the new one."""
+    partial = path.with_name(f".{path.name}.part")
+    partial.write_bytes(text.encode(errors="replace"))
+    partial.replace(path)
+
+
+def write_report(analysis: Analysis, title: str, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    write_whole(folder / "leaks.json", json.dumps(analysis_json(analysis), indent=2) + "\n")
+    write_whole(folder / "leaks.csv", leaks_csv(analysis.leaks))
+    write_whole(folder / "report.html", render_page(analysis, title))
