@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gasleak_ros.camera.frame import Frame
-from gasleak_ros.detect.view import WARM_UP_FRAMES, WARM_UP_S
+from gasleak_ros.detect.still import WARM_UP_FRAMES, WARM_UP_S
 from gasleak_ros.errors import InputError
 from gasleak_ros.pipeline import Pipeline
 from gasleak_ros.recordings.recording import CutShortError, Recording

@@ -34,6 +34,7 @@ def load_network(folder: Path, name: str, threads: int = 1) -> Network:
 @dataclass(frozen=True)
 class Networks:
     finder: Network
+    finder_moving: Network
     enhancer: Network
     crnn_frame: Network
     crnn_window: Network

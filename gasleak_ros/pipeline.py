@@ -18,15 +18,18 @@ from gasleak_ros.camera.health import Health, Verdict
 from gasleak_ros.camera.profile import CameraProfile
 from gasleak_ros.camera.radiometry import AirTemperature, Calibration, Radiometry
 from gasleak_ros.detect.detector import Detector
-from gasleak_ros.detect.finder import Findings
 from gasleak_ros.detect.tracks import Track
 from gasleak_ros.follower import Follower
-from gasleak_ros.locate.motion import Speedometer
+from gasleak_ros.grade.judge import ShippedJudge, SiteJudge
+from gasleak_ros.grade.site import SiteModel
+from gasleak_ros.locate.odometer import Odometer
 from gasleak_ros.locate.surroundings import Measurement, Surroundings
 from gasleak_ros.networks import SHIPPED, Networks
 from gasleak_ros.register.book import LeakBook
-from gasleak_ros.register.coverage import Blindness, Coverage, has_contrast
+from gasleak_ros.register.coverage import Blindness, Coverage
 from gasleak_ros.register.leak import Leak, State
+from gasleak_ros.register.route import Route
+from gasleak_ros.register.visibility import Visibility
 from gasleak_ros.settings import Settings
 
 # A plume that thins for this long, or for this many frames, still counts as seen throughout.
@@ -52,15 +55,19 @@ class Pipeline:
         cv2.setNumThreads(settings.threads)
         model = Path(settings.model).expanduser() if settings.model else SHIPPED
         self._networks = Networks.load(model, settings.threads)
+        site = SiteModel.load(model)
+        self.judge = SiteJudge(site, settings.range_m) if site else ShippedJudge()
         self.health = Health()
         self.radiometry = Radiometry(settings)
         self.calibration: Calibration | str | None = None  # as of the last look
         self.book = LeakBook()
         self.coverage = Coverage()
+        self.route = Route()
         self.faults: Counter[str] = Counter()
         self.frames_read = self.frames_used = 0
         self._surroundings = Surroundings(settings)
-        self._speedometer = Speedometer(self._surroundings)
+        self.odometer = Odometer(self._surroundings)
+        self._visibility = Visibility(self._surroundings)
         self._detector: Detector | None = None
         self._followers: dict[Track, Follower] = {}
         self._interrupted = False
@@ -84,6 +91,11 @@ class Pipeline:
                 self._surroundings.add(observation)
         return []
 
+    def regrade(self) -> None:
+        """Cut every plume's crop afresh."""
+        for follower in self._followers.values():
+            follower.grader.interrupt()
+
     def _take_frame(self, frame: Frame) -> list[Leak]:
         verdict = self.health.judge(frame)
         now_s = self.health.elapsed_s
@@ -95,56 +107,46 @@ class Pipeline:
             if verdict is Verdict.AFTER_GAP:
                 self.coverage.extend(now_s, Blindness.GAP)
             changed = self._examine(frame, now_s, interrupted=verdict is not Verdict.FRESH)
+            if self.odometer.place:
+                self.route.extend(now_s, *self.odometer.place, self.coverage.clear)
             return changed + self.book.close_all_but(self._followers)
         return []
 
     def _examine(self, frame: Frame, now_s: float, interrupted: bool) -> list[Leak]:
         detector = self._detector
         if detector is None or not detector.view.fits(frame):
-            self._detector = Detector(self._networks.finder, self.settings, frame)
+            self._detector = Detector(self._networks, self.settings, frame)
             self._followers = {}
             self.coverage.extend(now_s, Blindness.STARTING)
             return []
 
-        examined = detector.frames_examined
-        findings = detector.update(frame, interrupted)
+        examined, view = detector.frames_examined, detector.view
+        findings = detector.update(frame, interrupted, self.odometer.update(frame))
         self.frames_used += detector.frames_examined - examined
         self._interrupted |= interrupted
         self._followers = {
             track: self._followers.get(track)
-            or Follower(track, self.settings, self._networks, self._surroundings)
+            or Follower(track, self.settings, self._networks, self.judge, self._surroundings)
             for track in detector.tracks
         }
         for follower in self._followers.values():
-            follower.grade(detector.view)
+            follower.grade(view)
 
-        changed, blindness = [], self.coverage.blindness
-        if not detector.view.ready:
-            blindness = Blindness.MOVING if detector.moving else Blindness.STARTING
-        elif findings:
+        changed = []
+        blindness = self.coverage.blindness if view.ready else Blindness.STARTING
+        if findings:
             calibration = self.calibration = self.radiometry.calibration(frame)
-            blindness = self._blindness(frame, detector, findings)
-            bridge_s = max(BRIDGE_S, BRIDGE_FRAMES * detector.view.step_s)
+            blindness = self._visibility.judge(frame, view, calibration)
+            if findings.shows_gas and not detector.tracks:
+                blindness = Blindness.SOURCE_UNSEEN
+            bridge_s = 0 if self._interrupted else max(BRIDGE_S, BRIDGE_FRAMES * view.step_s)
             for track, follower in self._followers.items():
                 if track.in_view:
-                    leak = follower.describe(frame, now_s, detector.view, findings, calibration)
-                    changed += self.book.enter(track, leak, 0 if self._interrupted else bridge_s)
+                    leak = follower.describe(frame, now_s, view, findings, calibration)
+                    changed += self.book.enter(track, leak, bridge_s)
             self._interrupted = False
         self.coverage.extend(now_s, blindness, isinstance(self.calibration, Calibration))
         return changed
-
-    def _blindness(self, frame: Frame, detector: Detector, findings: Findings) -> Blindness | None:
-        # Along a bare wall the picture hardly changes, so odometry has a say as well.
-        if self._speedometer.moving(frame):
-            detector.camera_moved()
-            return Blindness.MOVING
-        if isinstance(self.calibration, Calibration) and not has_contrast(
-            detector.view, self.calibration
-        ):
-            return Blindness.NO_CONTRAST
-        if findings.shows_gas and not detector.tracks:
-            return Blindness.SOURCE_UNSEEN
-        return None
 
     def _count_fault(self, reason: str) -> None:
         known = reason in self.faults or len(self.faults) < MAX_FAULT_KINDS

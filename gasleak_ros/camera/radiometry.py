@@ -63,8 +63,9 @@ class Radiometry:
         calibration = Calibration(profile, *scale, self._air_c + ZERO_CELSIUS_K)
         contrast_k = float(np.median(calibration.above_air_k(frame.pixels[::16, ::16])))
         if abs(contrast_k) > PLAUSIBLE_CONTRAST_K:
+            scene_c = self._air_c + contrast_k
             return (
-                f"the profile '{profile.name}' puts the scene near {self._air_c + contrast_k:.0f} °C "
+                f"the profile '{profile.name}' puts the scene near {scene_c:.0f} °C "
                 f"in air at {self._air_c:.0f} °C, so it is not this camera's"
             )
         return calibration

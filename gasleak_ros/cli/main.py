@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gasleak_ros.cli import analyze, bench, simulate
+from gasleak_ros.cli import analyze, enhance, evaluate, simulate, train
 from gasleak_ros.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (analyze.analyze, simulate.simulate, bench.bench):
+for command in (
+    analyze.analyze,
+    simulate.simulate,
+    train.train,
+    evaluate.evaluate,
+    enhance.enhance,
+):
     app.command()(command)
 
 

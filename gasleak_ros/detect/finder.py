@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gasleak_ros.detect.grid import carry
+from gasleak_ros.detect.view import View
 from gasleak_ros.networks import Network
 
 STRIDE = 4
@@ -32,6 +34,7 @@ class Sighting:
 class Findings:
     sightings: list[Sighting]
     gas: np.ndarray  # the probability of gas, per STRIDE cells
+    to_frame: np.ndarray  # from the cells of `gas` to those of the frame, which sightings are in
     plumes: np.ndarray  # the same places, numbered by connected plume; 0 is none
 
     @property
@@ -40,18 +43,22 @@ class Findings:
 
     def plumes_near(self, cell: np.ndarray) -> np.ndarray:
         """The mask of the plumes that come close to `cell`."""
+        cell = carry(np.linalg.inv(self.to_frame), cell)
         down, across = np.indices(self.plumes.shape) * STRIDE
         touching = self.plumes[np.hypot(across - cell[0], down - cell[1]) < APART_CELLS]
         return np.isin(self.plumes, touching[touching > 0])
 
 
-def find_sources(network: Network, features: np.ndarray, limit: int) -> Findings:
+def find_sources(network: Network, view: View, limit: int) -> Findings:
+    features = view.features()
     _, height, width = features.shape
     padding = ((0, 0), (0, -height % INPUT_MULTIPLE), (0, -width % INPUT_MULTIPLE))
     output = network(np.pad(features, padding)[None])[0][0]
     output = output[:, : height // STRIDE, : width // STRIDE]
     vote, gas = 0.5 + 0.5 * np.tanh(output[[0, 4]] / 2)
-    findings = Findings([], gas, cv2.connectedComponents((gas > 0.5).astype(np.uint8))[1])
+    findings = Findings(
+        [], gas, view.to_frame, cv2.connectedComponents((gas > 0.5).astype(np.uint8))[1]
+    )
 
     rows, columns = np.nonzero(vote > MIN_VOTE)
     places = np.column_stack([columns, rows]) * STRIDE + (STRIDE - 1) / 2
@@ -62,6 +69,7 @@ def find_sources(network: Network, features: np.ndarray, limit: int) -> Findings
         distance = np.linalg.norm(targets - targets[np.argmax(votes)], axis=1)
         weights = votes / sigmas**2 * (distance < AGREE_CELLS)
         cell = np.clip(np.average(targets, 0, weights), 0, (width - 1, height - 1))
+        cell = carry(view.to_frame, cell)
         score = np.sort(votes[distance < APART_CELLS])[-QUORUM:].sum() / QUORUM
         sigma = np.average(sigmas, weights=weights)
         inside = np.vstack([np.argwhere(findings.plumes_near(cell))[:, ::-1] * STRIDE, cell])

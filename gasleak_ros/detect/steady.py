@@ -10,13 +10,14 @@ MAX_ROUNDS = 5
 SETTLED_PX = 0.15
 # A view with nothing to hold on to must not wander off with the plume.
 PRIOR_SHIFT_PX = 0.5
+_PRIOR = np.diag([PRIOR_SHIFT_PX**-2] * 3 + [1e-9] * 4)
 OUTLIER_SIGMAS = 2.5
 
 
 @dataclass(frozen=True)
-class Steadied:
-    residual: np.ndarray  # the frame minus the background, on the search grid
-    to_fine: np.ndarray  # (2, 3): from the steadied fine grid to this frame's
+class Fit:
+    residual: np.ndarray  # what the motion and the tone curve leave of a difference
+    motion: np.ndarray  # x, y, and roll as cells at the rim
     gain: float  # the frame is about gain * background + offset
     offset: float
 
@@ -38,7 +39,7 @@ class Steadier:
         self.refer_to(background, np.ones_like(background))
 
     @property
-    def shift_px(self) -> np.ndarray:
+    def shift_cells(self) -> np.ndarray:
         """How far the scene has moved across the search grid since the background began."""
         return self._motion[:2]
 
@@ -61,47 +62,48 @@ class Steadier:
         self._design = self._terms[:, self._samples].astype(np.float64)
         self._flicker = flicker.ravel()[self._samples]
 
-    def steady(self, fine: np.ndarray, background: np.ndarray) -> Steadied:
+    def steady(self, fine: np.ndarray, background: np.ndarray) -> Fit:
+        """Follow the camera's shaking, and subtract the background."""
         for _ in range(MAX_ROUNDS):
             warped = cv2.warpAffine(
                 fine,
-                self._to_fine(),
+                self.to_frame[:2] * (1, 1, 2),
                 fine.shape[::-1],
                 flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
                 borderMode=cv2.BORDER_REPLICATE,
             )
-            difference = (cv2.pyrDown(warped) - background).ravel()
-            fit = self._fit(difference[self._samples].astype(np.float64))
-            gain = float(np.clip(1 + fit[4] / self._spread, 0.1, 10))
-            step = np.clip(fit[:3] / gain, -3, 3)
-            self._motion = self._motion - step
-            if np.abs(step).max() < SETTLED_PX:
+            fit = self.explain(cv2.pyrDown(warped) - background)
+            self._motion = self._motion - np.clip(fit.motion, -3, 3)
+            if np.abs(fit.motion).max() < SETTLED_PX:
                 break
-        residual = (difference - fit.astype(np.float32) @ self._terms).reshape(background.shape)
-        self._blank_border(residual)
-        offset = fit[3] - (gain - 1) * self._level
-        return Steadied(residual / gain, self._to_fine(), gain, float(offset))
-
-    def _fit(self, difference: np.ndarray) -> np.ndarray:
-        """Reweighted least squares, with Cauchy weights."""
-        prior = np.diag([PRIOR_SHIFT_PX**-2] * 3 + [0] * 4) + 1e-9 * np.eye(7)
-        error = difference / self._flicker
-        for _ in range(4):
-            size = np.abs(error)
-            rank = 2 * size.size // 3
-            sigma = max(float(np.partition(size, rank)[rank]), 1e-3)
-            weight = 1 / (self._flicker**2 * (sigma**2 + (error / OUTLIER_SIGMAS) ** 2))
-            weighted = self._design * weight
-            fit = np.linalg.solve(weighted @ self._design.T + prior, weighted @ difference)
-            error = (difference - fit @ self._design) / self._flicker
+        self._blank_border(fit.residual)
         return fit
 
-    def _to_fine(self) -> np.ndarray:
+    def explain(self, difference: np.ndarray, trust: np.ndarray | None = None) -> Fit:
+        """Fit a small motion and a tone curve: reweighted least squares, with Cauchy weights."""
+        design, flicker = self._design, self._flicker
+        sampled = difference.ravel()[self._samples].astype(np.float64)
+        if trust is not None and (kept := trust.ravel()[self._samples] > 0.99).any():
+            design, flicker, sampled = design[:, kept], flicker[kept], sampled[kept]
+        error = sampled / flicker
+        for _ in range(4):
+            rank = 2 * error.size // 3
+            sigma = max(float(np.partition(np.abs(error), rank)[rank]), 1e-3)
+            weighted = design / (flicker**2 * (sigma**2 + (error / OUTLIER_SIGMAS) ** 2))
+            fit = np.linalg.solve(weighted @ design.T + _PRIOR, weighted @ sampled)
+            error = (sampled - fit @ design) / flicker
+        gain = float(np.clip(1 + fit[4] / self._spread, 0.1, 10))
+        residual = difference - (fit.astype(np.float32) @ self._terms).reshape(difference.shape)
+        offset = float(fit[3]) - (gain - 1) * self._level
+        return Fit(residual / gain, fit[:3] / gain, gain, offset)
+
+    @property
+    def to_frame(self) -> np.ndarray:
+        """The (3, 3) map from the background's cells to the latest frame's."""
         x, y, roll_px = self._motion
-        matrix = cv2.getRotationMatrix2D(
-            tuple(2 * self._centre), -np.degrees(roll_px / self._radius_px), 1
-        )
-        matrix[:, 2] += 2 * x, 2 * y
+        matrix, degrees = np.eye(3), -np.degrees(roll_px / self._radius_px)
+        matrix[:2] = cv2.getRotationMatrix2D(tuple(self._centre), degrees, 1)
+        matrix[:2, 2] += x, y
         return matrix
 
     def _blank_border(self, residual: np.ndarray) -> None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gasleak_ros.detect.finder import APART_CELLS, Sighting
+from gasleak_ros.detect.grid import carry
+from gasleak_ros.detect.view import View
 from gasleak_ros.settings import Settings
 
 # A known leak is held in view on far less than it takes to suspect a new one.
@@ -15,7 +17,13 @@ MAX_LOG_ODDS = 3.0
 # Looks share most of their frames, so each counts for a part of an independent one.
 LOOK_WEIGHT = 0.5
 WITHDRAW_EVIDENCE = -2.0
-SOURCE_MEMORY = 0.97
+SOURCE_MEMORY = 0.97  # per look
+MOVING_SOURCE_MEMORY = 0.85  # per frame
+PARALLAX_GAIN = 0.3
+# While the camera moves, a track that is not seen again this soon no longer marks its hole.
+ADRIFT_S = 2.0
+ADRIFT_FRAMES = 20
+EDGE_CELLS = 6.0
 
 
 def _log_odds(score: float) -> float:
@@ -25,26 +33,53 @@ def _log_odds(score: float) -> float:
 
 @dataclass(eq=False)
 class Track:
-    cell: np.ndarray
+    cell: np.ndarray  # in the latest frame
     sighting: Sighting  # the latest
     confidence: float
     in_view: bool = True
     confirmed: bool = False
     evidence: float = 0.0
-    _weight: float = field(default=0.0, repr=False)
+    adrift_s: float = 0.0  # that the camera has moved since the track was last seen
+    # Per frame. A pipe stands before the wall, and so slides across it as the robot drives.
+    _parallax: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    _frames_unseen: int = 0
+    _weight: float = 0.0
+
+    def carry_on(self, view: View) -> None:
+        self.cell = carry(view.step, self.cell)
+        self._frames_unseen += 1
+        if view.standing:
+            self._parallax = np.zeros(2)
+        else:
+            self.cell += self._parallax
+            self.adrift_s += view.step_s
+            self._weight *= MOVING_SOURCE_MEMORY
 
     def see(self, sighting: Sighting) -> None:
         weight = (sighting.score / sighting.sigma_cells) ** 2
         self._weight = SOURCE_MEMORY * self._weight + weight
-        self.cell = self.cell + weight / self._weight * (sighting.cell - self.cell)
+        correction = weight / self._weight * (sighting.cell - self.cell)
+        self.cell = self.cell + correction
+        self._parallax = self._parallax + PARALLAX_GAIN * correction / max(self._frames_unseen, 1)
         self.confidence += 0.2 * (sighting.score - self.confidence)
-        self.sighting = sighting
+        self.sighting, self.adrift_s, self._frames_unseen = sighting, 0.0, 0
 
 
 class Tracker:
     def __init__(self, settings: Settings) -> None:
         self.tracks: list[Track] = []
         self._settings = settings
+
+    def carry_on(self, view: View) -> None:
+        """Call on every frame. Ends the tracks that the camera has left behind."""
+        for track in self.tracks:
+            track.carry_on(view)
+        patience_s = max(ADRIFT_S, ADRIFT_FRAMES * view.step_s)
+        self.tracks = [
+            track
+            for track in self.tracks
+            if view.grid.holds(track.cell, margin=EDGE_CELLS) and track.adrift_s < patience_s
+        ]
 
     def update(self, sightings: list[Sighting]) -> None:
         """Take one look's sightings, strongest first."""

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from gasleak_ros.camera.radiometry import Calibration
+from gasleak_ros.detect.grid import CELL_TO_FINE, carry
 from gasleak_ros.detect.view import View
 
 CROP_PX = 48
@@ -34,14 +35,25 @@ class Scale:
 
 
 class PlumeCrop:
-    def __init__(self, source_cell: np.ndarray, scale: Scale) -> None:
-        self.source_cell, self.scale = source_cell, scale
+    """It is pinned to the background, and so follows it when the camera shakes or drives."""
+
+    def __init__(self, view: View, source_cell: np.ndarray, scale: Scale) -> None:
+        self.scale = scale
+        cells = CROP_M / scale.m_per_px / view.grid.px_per_cell[0]
+        # Sampled finely and then averaged down, so that no pixel's photons are wasted.
+        self._side = CROP_PX * min(math.ceil(2 * cells / CROP_PX / 1.5), 8)
+        cos, sin = (f(scale.roll_rad) * cells / self._side for f in (math.cos, math.sin))
+        self._to_cells = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        self._to_cells[:2, 2] = source_cell - self.centre_cell
         self.frames = 0
         self._step_s = 1.0
-        self._mean_k, self._clearest_k, self._previous, self._inside = np.zeros(
-            (4, CROP_PX, CROP_PX), np.float32
-        )
+        self._mean_k, self._clearest_k, self._previous = np.zeros((3, CROP_PX, CROP_PX), np.float32)
+        self._inside = np.ones_like(self._mean_k)  # in the image on every frame so far
         self._moments = np.zeros((9, CROP_PX, CROP_PX), np.float32)
+
+    @property
+    def centre_cell(self) -> np.ndarray:
+        return carry(self._to_cells, np.full(2, (self._side - 1) / 2))
 
     def update(self, view: View) -> np.ndarray:
         """Take the view's latest frame; return its flicker signal (CROP_PX, CROP_PX)."""
@@ -114,22 +126,18 @@ class PlumeCrop:
 
     def _resample(self, view: View) -> np.ndarray:
         """The crop's temperature above the air's."""
-        scale = self.scale
-        fine_px = CROP_M / scale.m_per_px * 2 / view.grid.px_per_cell[0]
-        side = CROP_PX * min(math.ceil(fine_px / CROP_PX / 1.5), 8)
-        cos, sin = (f(scale.roll_rad) * fine_px / side for f in (math.cos, math.sin))
-        turn = np.array([[cos, -sin], [sin, cos]])
-        corner = 2 * self.source_cell - turn.sum(1) * (side - 1) / 2
-        to_fine = view.steadied.to_fine @ np.vstack([np.column_stack([turn, corner]), [0, 0, 1]])
+        if self.frames:
+            self._to_cells = view.step @ self._to_cells
+        if not self.frames or not view.standing:
+            interior = np.pad(
+                np.ones((view.grid.size[1] - 4, view.grid.size[0] - 4), np.float32), 2
+            )
+            inside = self._cut(interior, self._to_cells, cv2.BORDER_CONSTANT) > 0.99
+            self._inside *= inside
+        counts = self._cut(view.fine, CELL_TO_FINE @ self._to_cells, cv2.BORDER_REPLICATE)
+        return self.scale.calibration.above_air_k(view.in_first_tones(counts))
 
-        def cut(image: np.ndarray, border: int) -> np.ndarray:
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            large = cv2.warpAffine(image, to_fine, (side, side), flags=flags, borderMode=border)
-            return cv2.resize(large, (CROP_PX, CROP_PX), interpolation=cv2.INTER_AREA)
-
-        if self.frames == 0:
-            interior = np.pad(np.ones_like(view.fine[3:-3, 3:-3]), 3)
-            self._inside = (cut(interior, cv2.BORDER_CONSTANT) > 0.99).astype(np.float32)
-        counts = cut(view.fine, cv2.BORDER_REPLICATE)
-        counts = (counts - view.steadied.offset) / view.steadied.gain
-        return scale.calibration.above_air_k(counts)
+    def _cut(self, image: np.ndarray, homography: np.ndarray, border: int) -> np.ndarray:
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (self._side, self._side)
+        large = cv2.warpPerspective(image, homography, size, flags=flags, borderMode=border)
+        return cv2.resize(large, (CROP_PX, CROP_PX), interpolation=cv2.INTER_AREA)

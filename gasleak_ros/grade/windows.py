@@ -7,6 +7,7 @@ import numpy as np
 from gasleak_ros.detect.view import View
 from gasleak_ros.grade.crop import CROP_PX, PlumeCrop
 from gasleak_ros.grade.enhancer import Enhancer
+from gasleak_ros.grade.summary import Window
 from gasleak_ros.networks import Networks
 
 WINDOW_FRAMES = 10
@@ -30,8 +31,8 @@ class Windows:
         self._enhancer = Enhancer(networks.enhancer, (CROP_PX, CROP_PX))
         self._embeddings: deque[np.ndarray] = deque(maxlen=WINDOW_FRAMES)
 
-    def update(self, view: View) -> tuple[float, float] | None:
-        """When this frame ends a window: the log of the rate in L/min, and its sigma."""
+    def update(self, view: View) -> Window | None:
+        """The window that this frame ends, if any."""
         previous = self.enhanced
         self.enhanced = compress(self._enhancer.update(self.crop.update(view)))
         usable = self.crop.frames - SETTLING_FRAMES
@@ -41,6 +42,9 @@ class Windows:
         self._embeddings.append(self._networks.crnn_frame(pair)[0])
         if usable < WINDOW_FRAMES or (usable - WINDOW_FRAMES) % STRIDE_FRAMES:
             return None
-        window = np.stack(self._embeddings, axis=1)
-        log_rate, log_sigma = self._networks.crnn_window(window, self.crop.context()[None])[0][0]
-        return float(log_rate), float(np.exp(log_sigma))
+        context = self.crop.context()
+        output, hidden = self._networks.crnn_window(
+            np.stack(self._embeddings, axis=1), context[None]
+        )
+        log_rate, log_sigma = float(output[0, 0]), float(np.exp(output[0, 1]))
+        return Window(log_rate, log_sigma, hidden[0], context, self.crop.frames)

@@ -80,7 +80,7 @@ class Surroundings:
             return Depth(range_m, GIVEN_RANGE_SHARE_SIGMA * range_m)
         faults = []
         for readings in self._ranges.values():
-            for reading in readings:
+            for reading in sorted(readings, key=lambda one: abs(one.stamp_ns - frame.stamp_ns)):
                 depth = self._depth_from(reading, frame, lens, ray)
                 if isinstance(depth, Depth):
                     return depth
@@ -94,7 +94,7 @@ class Surroundings:
         if abs(offset_s) > MAX_AGE_S:
             return f"range data is stamped {offset_s:+.0f} s from the images"
         optical = self._optical(frame)
-        sensor = self._tree.lookup(optical, reading.frame_id or optical, reading.stamp_ns)
+        sensor = self._sensor_pose(frame, reading.frame_id or optical, reading.stamp_ns)
         if isinstance(reading, RangeReading):
             spot_m = sensor.apply(np.array([reading.range_m, 0, 0])) if sensor else None
             if spot_m is None or reading.frame_id in ("", optical):
@@ -114,6 +114,15 @@ class Surroundings:
                 return "the depth image has no camera info"
             points_m = partial(_depth_points_m, reading.depth, depth_lens)
         return depth_along(ray, sensor.apply(points_m())) or "no range data near the source"
+
+    def _sensor_pose(self, frame: Frame, sensor_frame: str, stamp_ns: int) -> Pose | None:
+        """Where a sensor was at its own stamp, in the camera's frame at the image's."""
+        if fixed_frame := self.fixed_frame(frame, prefer_odom=True):
+            camera = self.camera_pose(frame, fixed_frame)
+            sensor = self._tree.lookup(fixed_frame, sensor_frame, stamp_ns)
+            if sensor and isinstance(camera, Pose):
+                return camera.inverse() @ sensor
+        return self._tree.lookup(self._optical(frame), sensor_frame, stamp_ns)
 
     def _optical(self, frame: Frame) -> str:
         return self._settings.camera_frame.lstrip("/") or frame.frame_id

@@ -5,7 +5,6 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from gasleak_ros.locate.pose import Pose
 
@@ -84,4 +83,4 @@ def _interpolate(history: deque[Transform], stamp_ns: int) -> Pose | None:
     # Samples are close in time, so a normalised blend is as good as slerp.
     quaternion = (1 - share) * start + share * np.copysign(1, start @ end) * end
     translation_m = np.array([1 - share, share]) @ [before.translation_m, after.translation_m]
-    return Pose(Rotation.from_quat(quaternion).as_matrix(), translation_m)
+    return Pose.from_quaternion(quaternion, translation_m)

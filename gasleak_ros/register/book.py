@@ -4,12 +4,7 @@ import itertools
 from collections.abc import Collection, Hashable
 from dataclasses import replace
 
-import numpy as np
-
 from gasleak_ros.register.leak import Leak, State
-
-SAME_HOLE_SIGMAS = 3.0
-SAME_HOLE_M = 0.4
 
 
 class LeakBook:
@@ -30,11 +25,13 @@ class LeakBook:
         """
         changed = []
         known = self._leaks.get(self._ids.get(track, ""))
-        if (known is None or known.position is None) and (earlier := self._same_hole(sighting)):
+        if twin := self._same_hole(sighting):
             if known:
-                changed.append(replace(self._leaks.pop(known.id), state=State.WITHDRAWN))
-                earlier = replace(earlier, seen_s=earlier.seen_s + known.seen_s)
-            known = earlier
+                # The one that others have been told is a leak keeps its id.
+                spare, twin = sorted((known, twin), key=lambda one: (one.state, -one.seen_s[0][0]))
+                changed.append(replace(self._leaks.pop(spare.id), state=State.WITHDRAWN))
+                twin = replace(twin, seen_s=_union(spare.seen_s + twin.seen_s))
+            known = twin
         if known:
             leak = _continued(known, sighting, bridge_s)
         else:
@@ -52,13 +49,22 @@ class LeakBook:
         """The nearest leak at this place that no track is following."""
         place, followed = sighting.position, set(self._ids.values())
         matches = [
-            (sigmas, leak.id)
+            (place.sigmas_from(leak.position), leak.id)
             for leak in self._leaks.values()
             if place and leak.position and leak.id not in followed
-            if np.linalg.norm(place.xyz_m - leak.position.xyz_m) < SAME_HOLE_M
-            if (sigmas := place.sigmas_from(leak.position)) < SAME_HOLE_SIGMAS
+            if place.is_same_hole(leak.position)
         ]
         return self._leaks[min(matches)[1]] if matches else None
+
+
+def _union(spans: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float], ...]:
+    joined: list[tuple[float, float]] = []
+    for start_s, end_s in sorted(spans):
+        if joined and start_s <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end_s)
+        else:
+            joined.append((start_s, end_s))
+    return tuple(joined)
 
 
 def _continued(known: Leak, sighting: Leak, bridge_s: float) -> Leak:

@@ -3,16 +3,6 @@
 from dataclasses import dataclass
 from enum import Enum
 
-import numpy as np
-
-from gasleak_ros.camera.radiometry import Calibration
-from gasleak_ros.detect.view import View
-
-# 2.5 L/min, 10 cm wide, moving at 0.5 m/s.
-LEVEL_1_COLUMN_PPM_M = 800.0
-# How far that column's signal must stand above the search grid's noise, and over how much of the view.
-NEEDED_NOISES = 6.0
-NEEDED_SHARE = 0.5
 MAX_SPELLS = 40
 
 
@@ -23,8 +13,8 @@ class Blindness(Enum):
     FROZEN = "shutter froze the image"
     FLAT = "the camera gave a blank image"
     GAP = "no usable images came"
-    MOVING = "the camera was moving"
-    NO_CONTRAST = "the scene was too near the air's temperature to show a small leak"
+    TOO_FAST = "the scene passed too quickly"
+    NO_CONTRAST = "a small leak would have been too faint (low contrast, noise or range)"
     SOURCE_UNSEEN = "something like gas moved with no source in view"
 
 
@@ -35,16 +25,10 @@ class Spell:
     end_s: float
 
 
-def has_contrast(view: View, calibration: Calibration) -> bool:
-    contrast_k = np.abs(calibration.above_air_k(view.background.mean[2::4, 2::4]))
-    signal_k = contrast_k * calibration.profile.absorbed_share(LEVEL_1_COLUMN_PPM_M)
-    noise_k = view.background.noise * calibration.kelvin_per_count
-    return bool(np.mean(signal_k > NEEDED_NOISES * noise_k) >= NEEDED_SHARE)
-
-
 class Coverage:
     def __init__(self) -> None:
         self.blindness: Blindness | None = Blindness.STARTING  # now
+        self.clear = False
         self.spells: list[Spell] = []
         self._unlisted_s = self._until_s = self._clear_s = 0.0
         self._calibrated = False
@@ -53,7 +37,7 @@ class Coverage:
         """Account for the time since the last call. Only a calibrated view counts as clear."""
         start_s, self._until_s = self._until_s, until_s
         self._calibrated |= calibrated
-        self.blindness = blindness
+        self.blindness, self.clear = blindness, calibrated and blindness is None
         if blindness is None:
             self._clear_s += (until_s - start_s) * calibrated
         elif blindness is not Blindness.STARTING:

@@ -16,6 +16,8 @@ class Conditions:
     camera: str = "lwir-filtered"
     leaks: int = 1
     speed_m_s: float = 0.0
+    halt_s: Span | None = None  # when a driving robot stands
+    pan_deg_s: float = 0.0  # the peak rate at which the robot swings to and fro
     rate_lpm: Span = (1.9, 16)
     range_m: Span = (1.2, 3.5)
     contrast_k: Span = (3, 10)  # wall minus air
@@ -30,3 +32,5 @@ class Conditions:
     lossy_chance: float = 0.5  # that 8-bit frames went through a codec
     distractors: int = 0
     outdoors: bool = False
+    exact_lpm: tuple[float, ...] = ()  # each hole's rate, in place of the drawn one; 0 seals it
+    take: int = 0  # another recording of the same place

@@ -19,7 +19,7 @@ from gasleak_ros.simulate.randomness import (
     log_uniform,
     sample_tile,
 )
-from gasleak_ros.simulate.scene import Scene, View
+from gasleak_ros.simulate.scene import Scene, View, pixel_rays
 from gasleak_ros.simulate.solids import Capsule
 
 Draw = Callable[[View, Pose, float], None]
@@ -28,22 +28,24 @@ SKIN_K = 305.0
 
 @dataclass(frozen=True)
 class Stage:
-    """The scene, and the camera's first view of it."""
+    """The scene, and a view of it for a distractor to appear in."""
 
     scene: Scene
     eye: Pose
     lens: Lens
     rays: np.ndarray
-    view: View
     draught: Draught
     range_m: float
 
     def point_on_solid(self, rng: np.random.Generator) -> np.ndarray:
         """A visible point, on a pipe or bracket if one is in view."""
-        chance = (1.001 - self.view.backdrop).ravel().astype(np.float64)
-        row, column = divmod(rng.choice(chance.size, p=chance / chance.sum()), self.lens.width)
-        depth_m = min(self.view.depth_m[row, column], 2 * self.range_m) - 0.03
-        return self.eye.apply(self.rays[:, row, column] * depth_m)
+        coarse = Lens.centred(80, 60, self.lens.fx * 80 / self.lens.width)
+        rays = pixel_rays(coarse)
+        view = self.scene.render(self.eye, coarse, rays)
+        chance = (1.001 - view.backdrop).ravel().astype(np.float64)
+        row, column = divmod(rng.choice(chance.size, p=chance / chance.sum()), coarse.width)
+        depth_m = min(view.depth_m[row, column], 2 * self.range_m) - 0.03
+        return self.eye.apply(rays[:, row, column] * depth_m)
 
     def solids(self, at: Callable[[float], list[Capsule]]) -> Draw:
         def draw(view: View, eye: Pose, time_s: float) -> None:
@@ -187,5 +189,7 @@ def cycling_heater(rng: np.random.Generator, stage: Stage) -> Draw:
     return stage.solids(lambda t: [Capsule(start_m, end_m, radius_m, kelvin + load_k.at(t)[0])])
 
 
-IN_TUNNELS = (walker, walker, steam, steam, drip, tag, cycling_heater, foliage)
-OUTDOORS = (clouds, clouds, clouds, foliage, foliage, walker, tag)
+Kind = Callable[[np.random.Generator, Stage], Draw]
+FIXED_IN_THE_IMAGE = (clouds, foliage)
+IN_TUNNELS: tuple[Kind, ...] = (walker, walker, steam, steam, drip, tag, cycling_heater, foliage)
+OUTDOORS: tuple[Kind, ...] = (clouds, clouds, clouds, foliage, foliage, walker, tag)

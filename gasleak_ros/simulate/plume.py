@@ -6,7 +6,9 @@ trains fade into each other with weights that sum to one. Nothing is stepped thr
 instant costs the same, and the leak is already flowing at time zero.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -59,6 +61,15 @@ class Puffs:
 class Draught:
     mean_m_s: np.ndarray
     gusts_m_s: Wander
+
+
+class Emitter(Protocol):
+    hole: Hole
+
+    def puffs(self, time_s: float) -> Puffs: ...
+
+
+PlumeModel = Callable[[np.random.Generator, Hole, Draught, Mixing, Turbulence], Emitter]
 
 
 class Plume:

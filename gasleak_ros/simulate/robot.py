@@ -1,6 +1,6 @@
 """Everything that a robot's sensors would report during a scenario, and the truth to compare."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,11 @@ from scipy.spatial.transform import Rotation
 from gasleak_ros.camera.frame import CAMERA_FRAME
 from gasleak_ros.camera.radiometry import AirTemperature
 from gasleak_ros.grade.levels import level_of
-from gasleak_ros.locate.pose import Pose
+from gasleak_ros.locate.pose import OPTICAL_IN_BODY, Pose
 from gasleak_ros.locate.ranging import Scan
 from gasleak_ros.locate.transforms import Transform
 from gasleak_ros.pipeline import Observation
-from gasleak_ros.simulate.scenario import OPTICAL_IN_BODY, Scenario
+from gasleak_ros.simulate.scenario import Scenario
 
 START_NS = 1_800_000_000 * 10**9
 LIDAR_HZ = 5
@@ -40,19 +40,21 @@ class Robot:
         up, left = np.radians(np.mgrid[-22.5:22.5:64j, -30:30:170j]).reshape(2, -1)  # type: ignore[misc]
         beams = [np.cos(up) * np.cos(left), np.cos(up) * np.sin(left), np.sin(up)]
         self._beams = np.array(beams, np.float32)
-        self._scanned: tuple[np.ndarray, np.ndarray] | None = None
+        self._scanned: tuple[Pose, np.ndarray] | None = None
         self._seen: list[list[list[float]]] = [[] for _ in scenario.holes]
 
-    def observations(self, start_ns: int = START_NS) -> Iterator[tuple[int, Observation]]:
+    def observations(
+        self, start_ns: int = START_NS, drive: Callable[[float], Pose | None] | None = None
+    ) -> Iterator[tuple[int, Observation]]:
         """Each with the time at which it is sent."""
         scenario = self.scenario
         yield start_ns, scenario.profile
         yield start_ns, _transform("base_link", CAMERA_FRAME, None, scenario.mount)
         yield start_ns, _transform("base_link", "lidar", None, self._lidar)
         scans = readings = 0
-        for shot in scenario.shots():
+        for shot in scenario.shots(drive):
             time_s, now_ns = shot.frame.time_s, start_ns + shot.frame.stamp_ns
-            base = scenario.base_pose(time_s)
+            base = shot.base
             yield now_ns, _transform("map", "odom", now_ns, self.tunnel_in_map)
             yield now_ns, _transform("odom", "base_link", now_ns, base)
             if time_s >= readings:
@@ -89,8 +91,8 @@ class Robot:
         }
 
     def _scan(self, base: Pose) -> np.ndarray:
-        if self._scanned is None or not np.array_equal(self._scanned[0], base.translation_m):
+        if self._scanned is None or not base.equals(self._scanned[0]):
             distances_m = self.scenario.scene.distances_m(base @ self._lidar, self._beams)
-            self._scanned = base.translation_m, distances_m
+            self._scanned = base, distances_m
         noise_m = LIDAR_NOISE_M * self._rng.standard_normal(self._beams.shape[1], np.float32)
         return np.ascontiguousarray((self._beams * (self._scanned[1] + noise_m)).T, np.float32)

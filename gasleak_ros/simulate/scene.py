@@ -9,6 +9,8 @@ from gasleak_ros.locate.pose import Pose
 from gasleak_ros.simulate.randomness import sample_tile
 from gasleak_ros.simulate.solids import NEAR_PLANE_M, Capsule, hit_capsule, image_window
 
+DRAWN_WITHIN_M = 12.0
+
 
 @dataclass
 class View:
@@ -44,7 +46,7 @@ class Scene:
         kelvin = sample_tile(self.wall_k, (x + y) / self.texel_m, (y + z) / self.texel_m)
         kelvin += float(self.wall_k_per_m_height) * (z - float(self.eye_height_m))
         view = View(self._hazed(kelvin, depth_m), depth_m, np.ones_like(depth_m))
-        for solid in self.solids:
+        for solid in self._near(eye):
             self.paint(view, solid, eye, lens, rays)
         return view
 
@@ -68,11 +70,20 @@ class Scene:
     def distances_m(self, eye: Pose, rays: np.ndarray) -> np.ndarray:
         """How far unit rays (3, n) travel."""
         distance_m, _ = self._hit_walls(eye, rays)
-        for solid in self.solids:
+        for solid in self._near(eye):
             hit = hit_capsule(solid, eye, rays)
             struck = (hit.facing > 0) & (hit.distance > 0) & (hit.distance < distance_m)
             distance_m[struck] = hit.distance[struck]
         return distance_m
+
+    def _near(self, eye: Pose) -> list[Capsule]:
+        x_m = eye.translation_m[0]
+        return [
+            solid
+            for solid in self.solids
+            if min(solid.start_m[0], solid.end_m[0]) - DRAWN_WITHIN_M < x_m
+            and x_m < max(solid.start_m[0], solid.end_m[0]) + DRAWN_WITHIN_M
+        ]
 
     def _hit_walls(self, eye: Pose, rays: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
         origin = eye.translation_m.tolist()

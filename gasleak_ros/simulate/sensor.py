@@ -40,6 +40,7 @@ class Sensor:
         self._freeze_from_s = rng.uniform(0.2, 5) if soon else rng.uniform(60, 180)
         self._freeze_s = log_uniform(rng, 0.5, 3)
         self._counts = np.zeros(self._shape, np.uint16)
+        self._rng = np.random.default_rng([rng.integers(2**32), conditions.take])
 
     def frozen(self, time_s: float) -> bool:
         return 0 <= time_s - self._freeze_from_s < self._freeze_s

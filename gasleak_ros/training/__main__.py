@@ -11,9 +11,10 @@ import typer
 from gasleak_ros.networks import SHIPPED
 from gasleak_ros.training.crnn import train_crnn
 from gasleak_ros.training.crnn_data import simulate_windows
-from gasleak_ros.training.enhancer import simulate_plume_clip, train_enhancer
+from gasleak_ros.training.enhancer_data import simulate_plume_clip, simulate_scene_clips
+from gasleak_ros.training.enhancer_training import train_basicvsr, train_enhancer
 from gasleak_ros.training.finder import train_finder
-from gasleak_ros.training.finder_data import simulate_views
+from gasleak_ros.training.finder_data import simulate_moving_views, simulate_still_views
 from gasleak_ros.training.shards import Examples
 
 # Seeds below this are kept for testing.
@@ -23,7 +24,7 @@ FIRST_TRAINING_SEED = 1_000_000
 def main(
     out: Annotated[Path, typer.Option(help="The model folder to write.")] = SHIPPED,
     work: Annotated[Path, typer.Option(help="For examples and checkpoints.")] = Path("out/train"),
-    only: Annotated[list[str] | None, typer.Option(help="finder, enhancer or crnn.")] = None,
+    only: Annotated[list[str] | None, typer.Option(help="The networks to train, by name.")] = None,
     effort: Annotated[float, typer.Option(min=0, help="Scales examples and steps.")] = 1.0,
     threads: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -31,9 +32,16 @@ def main(
     """Simulate, train and export. Run it again to resume."""
     # Name: how to simulate a clip, how many, how to train, and for how many steps.
     recipes = {
-        "finder": (simulate_views, 10_000, train_finder, 12_000),
+        "finder": (simulate_still_views, 10_000, train_finder, 12_000),
         "enhancer": (simulate_plume_clip, 2_000, train_enhancer, 3_000),
         "crnn": (partial(simulate_windows, out), 14_000, train_crnn, 10_000),
+        "finder_moving": (
+            simulate_moving_views,
+            12_000,
+            partial(train_finder, moving=True),
+            10_000,
+        ),
+        "basicvsr": (simulate_scene_clips, 2_000, train_basicvsr, 4_000),
     }
     if unknown := set(only or ()) - set(recipes):
         raise typer.BadParameter(f"no network is called {', '.join(sorted(unknown))}")
@@ -42,7 +50,7 @@ def main(
     work = work / f"seed-{seed}"
     for index, (name, (simulate, clips, train, steps)) in enumerate(recipes.items()):
         if not only or name in only:
-            first_seed = FIRST_TRAINING_SEED * (1 + index + len(recipes) * seed)
+            first_seed = FIRST_TRAINING_SEED * (1 + index + 10 * seed)
             clips, steps = (max(round(effort * count), 4) for count in (clips, steps))
             train(
                 Examples(work / name, simulate, first_seed, clips, threads), steps, seed, work, out

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from gasleak_ros.grade.crop import CONTEXT_CHANNELS, CONTEXT_FLOW_X, CROP_PX
+from gasleak_ros.grade.summary import HIDDEN_FEATURES
 from gasleak_ros.grade.windows import WINDOW_FRAMES
 from gasleak_ros.training.export import export
 from gasleak_ros.training.layers import Residual, conv
@@ -48,12 +49,18 @@ class WindowGrader(nn.Module):
             Residual(conv(96, 96)),
             *_pooled(),
         )
-        self.head = nn.Sequential(nn.Linear(64 + 96, 128), nn.ReLU(), nn.Linear(128, 2))
+        self.head = nn.Sequential(
+            nn.Linear(64 + 96, HIDDEN_FEATURES), nn.ReLU(), nn.Linear(HIDDEN_FEATURES, 2)
+        )
 
-    def forward(self, embeddings: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
+    def forward(
+        self, embeddings: torch.Tensor, context: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Also returns the hidden layer, which site models build on."""
         summary = torch.cat([self.lstm(embeddings)[0].mean(1), self.context(context)], 1)
         with torch.autocast(summary.device.type, enabled=False):
-            return self.head(summary.float()) + summary.new_tensor([2.0, -1.0])
+            hidden = self.head[:2](summary.float())
+            return self.head[2](hidden) + hidden.new_tensor([2.0, -1.0]), hidden
 
 
 class Crnn(nn.Module):
@@ -64,7 +71,7 @@ class Crnn(nn.Module):
     def forward(self, frames: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
         """`frames` is (batch, WINDOW_FRAMES + 1, height, width)."""
         pairs = torch.stack([frames[:, :-1], frames[:, 1:]], -1).flatten(0, 1).permute(0, 3, 1, 2)
-        return self.window(self.frame(pairs).unflatten(0, (len(frames), -1)), context)
+        return self.window(self.frame(pairs).unflatten(0, (len(frames), -1)), context)[0]
 
 
 def _augmented(batch: np.ndarray, rng: np.random.Generator) -> list[torch.Tensor]:

@@ -46,11 +46,10 @@ def simulate_windows(models: Path, seed: int) -> Iterator[Example]:
     air_k = scenario.air_c + ZERO_CELSIUS_K + rng.normal(0, AIR_ERROR_K)
     scale = Scale(Calibration(scenario.profile, 0.01, 0.0, air_k), depth_m / scenario.lens.fx)
     pixel = (x, y) + rng.laplace(0, SOURCE_ERROR_M / 1.4, 2) / scale.m_per_px
-    crop = PlumeCrop(view.to_cell(pixel), scale)
+    crop = PlumeCrop(view, view.grid.to_cell(pixel), scale)
     signals: deque[np.ndarray] = deque([crop.update(view)], maxlen=SHORTEST)
     for shot in shots:
-        if not view.update(shot.frame):
-            view.restart(shot.frame)
+        view.update(shot.frame)
         signals.append(crop.update(view))
         if crop.frames in ends:
             enhancer = Enhancer(_load_once(models, "enhancer"), (CROP_PX, CROP_PX))

@@ -1,107 +1,129 @@
-"""The causal super-resolution network, after BasicVSR++ with pre-cleaning, and its data."""
+"""Video super-resolution: BasicVSR++ with pre-cleaning, and its causal configuration."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-
-import cv2
-import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from gasleak_ros.grade.crop import CROP_PX
 from gasleak_ros.grade.enhancer import STATE_CHANNELS
-from gasleak_ros.simulate.randomness import log_uniform
-from gasleak_ros.simulate.scenario import Scenario
-from gasleak_ros.training.envelope import draw_conditions
-from gasleak_ros.training.export import export
 from gasleak_ros.training.layers import Residual
-from gasleak_ros.training.loop import fit, tensor
-from gasleak_ros.training.shards import Example, Examples
 
-BATCH = 8
-FRAMES = 7
-PATCH_PX = 64
+FORWARD, BACKWARD = 1, -1
+TAPS = 2
+MAX_OFFSET_PX = 2.0
 
 
-def _conv(inputs: int, outputs: int) -> nn.Conv2d:
-    """With no biases the output scales with the input: zero stays zero, in any units."""
-    return nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
+def _conv(inputs: int, outputs: int, kernel: int = 3) -> nn.Conv2d:
+    """With no biases, zero stays zero: the network cannot paint on an empty picture."""
+    return nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
 
 
-class CausalEnhancer(nn.Module):
-    """One step: clean the frame, merge it with the last two states, and enlarge it."""
+def warp(image: torch.Tensor, flow: torch.Tensor) -> torch.Tensor:
+    """Sample `image` (n, channels, height, width) at each pixel plus its `flow` (n, 2, ...)."""
+    ones = torch.ones_like(flow[:1, 0], dtype=torch.float32)
+    x = (2 * (ones.cumsum(2) + flow[:, 0]) - 1) / ones.sum(2, keepdim=True) - 1
+    y = (2 * (ones.cumsum(1) + flow[:, 1]) - 1) / ones.sum(1, keepdim=True) - 1
+    grid = torch.stack([x, y], -1)
+    return functional.grid_sample(image.float(), grid, padding_mode="border", align_corners=False)
 
-    def __init__(self, width: int = STATE_CHANNELS) -> None:
+
+class DeformableAlignment(nn.Module):
+    """Samples two earlier states at their optical flow plus learnt offsets, with learnt masks."""
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.clean = Residual(_conv(1, 8), nn.ReLU(), _conv(8, 8), nn.ReLU(), _conv(8, 1))
-        self.propagate = nn.Sequential(
-            _conv(2 + 2 * width, width),
-            nn.ReLU(),
-            Residual(_conv(width, width), nn.ReLU(), _conv(width, width)),
-        )
-        self.detail = nn.Sequential(_conv(width, 4), nn.PixelShuffle(2))
+        self.steer = nn.Sequential(_conv(1 + 2 * width, 8), nn.ReLU(), _conv(8, 2 * TAPS * 3))
 
-    def step(
-        self, frame: torch.Tensor, last: torch.Tensor, before: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        cleaned = self.clean(frame)
-        state = self.propagate(torch.cat([frame, cleaned, last, before], 1))
-        smooth = functional.interpolate(cleaned, scale_factor=2.0, mode="bilinear")
-        return smooth + self.detail(state), state, cleaned
+    def forward(
+        self, frame: torch.Tensor, states: list[torch.Tensor], flows: list[torch.Tensor]
+    ) -> list[torch.Tensor]:
+        steering = 0.3 * self.steer(torch.cat([frame, *map(warp, states, flows)], 1)).float()
+        aligned = []
+        for state, flow, taps in zip(states, flows, steering.chunk(2, 1), strict=True):
+            samples = [
+                warp(state, flow + MAX_OFFSET_PX * tap[:, :2].tanh()) * tap[:, 2:].sigmoid()
+                for tap in taps.chunk(TAPS, 1)
+            ]
+            aligned.append(sum(samples[1:], samples[0]))
+        return aligned
+
+
+class VideoEnhancer(nn.Module):
+    """Cleans each frame, passes second-order states along each direction in turn, and enlarges."""
+
+    def __init__(
+        self, width: int, directions: tuple[int, ...], aligned: bool, scales: tuple[int, ...]
+    ) -> None:
+        super().__init__()
+        self.width, self.directions, self.scales = width, directions, scales
+        self.clean = Residual(_conv(1, 8), nn.ReLU(), _conv(8, 8), nn.ReLU(), _conv(8, 1))
+        self.propagate = nn.ModuleList(
+            nn.Sequential(
+                _conv(2 + (2 + (index > 0)) * width, width),
+                nn.ReLU(),
+                Residual(_conv(width, width), nn.ReLU(), _conv(width, width)),
+            )
+            for index in range(len(directions))
+        )
+        self.align = nn.ModuleList(DeformableAlignment(width) for _ in directions if aligned)
+        self.detail = nn.ModuleList(
+            nn.Sequential(_conv(width, scale**2), nn.PixelShuffle(scale)) for scale in scales
+        )
+
+    @classmethod
+    def causal(cls) -> "VideoEnhancer":
+        """For the live crop, which is already steadied, and whose future is not known."""
+        return cls(STATE_CHANNELS, (FORWARD,), aligned=False, scales=(2,))
+
+    @classmethod
+    def basic_vsr_plus_plus(cls) -> "VideoEnhancer":
+        return cls(16, (BACKWARD, FORWARD) * 2, aligned=True, scales=(2, 4))
+
+    def enlarge(self, cleaned: torch.Tensor, state: torch.Tensor) -> list[torch.Tensor]:
+        return [
+            functional.interpolate(cleaned, scale_factor=float(scale), mode="bilinear")
+            + head(state)
+            for scale, head in zip(self.scales, self.detail, strict=True)
+        ]
+
+    def forward(self, frames: torch.Tensor, flows: torch.Tensor) -> list[torch.Tensor]:
+        """From frames (time, n, height, width) to the cleaned ones and the enlarged, per scale.
+
+        `flows` is (time, 4 * n, height, width): to the previous frame, then to the next.
+        """
+        count, batch = frames.shape[:2]
+        raw = frames.flatten(0, 1)[:, None]
+        cleaned = self.clean(raw)
+        inputs = torch.cat([raw, cleaned], 1).chunk(count)
+        flows = flows.unflatten(1, (batch, 2, 2))
+        states: list[torch.Tensor] = []
+        for index, direction in enumerate(self.directions):
+            behind = [torch.zeros_like(inputs[0][:, :1]).repeat(1, self.width, 1, 1)] * 2
+            flow_behind, passed = flows[:, :, int(direction == BACKWARD)], {}
+            for now in range(count)[::direction]:
+                neighbours = behind
+                if self.align and passed:
+                    first = flow_behind[now]
+                    second = first + warp(flow_behind[now - direction], first)
+                    neighbours = self.align[index](inputs[now][:, 1:], behind, [first, second])
+                below = states[now : now + 1]
+                state = self.propagate[index](torch.cat([inputs[now], *neighbours, *below], 1))
+                passed[now] = state + below[0] if below else state
+                behind = [passed[now], behind[0]]
+            states = [passed[now] for now in range(count)]
+        outputs = [cleaned, *self.enlarge(cleaned, torch.cat(states))]
+        return [output[:, 0].unflatten(0, (count, batch)) for output in outputs]
+
+
+class CausalStep(nn.Module):
+    """One frame of the causal configuration, with its states handed in and out."""
+
+    def __init__(self, model: VideoEnhancer) -> None:
+        super().__init__()
+        self.model = model
 
     def forward(
         self, frame: torch.Tensor, last: torch.Tensor, before: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        return self.step(frame, last, before)[:2]
-
-
-def simulate_plume_clip(seed: int) -> Iterator[Example]:
-    """A plume's clean flicker, and the same blurred, halved and with noise added."""
-    rng = np.random.default_rng([seed, 2])
-    conditions = replace(draw_conditions(rng, 0.1), width=160, height=128)
-    shots = list(Scenario(seed, conditions, 3 * FRAMES / conditions.fps).shots())
-    gas_k = np.array([shot.gas_k for shot in shots])
-    corner = shots[0].sources[0, :2] - PATCH_PX / 2
-    left, top = np.clip(corner, 0, (160 - PATCH_PX, 128 - PATCH_PX)).astype(int)
-    sharp = (gas_k - gas_k.mean(0))[-FRAMES:, top : top + PATCH_PX, left : left + PATCH_PX]
-    sharp *= (rng.random() < 0.9) / (sharp.std() + 1e-3)
-
-    blur_px = rng.uniform(0.3, 1.2)
-    blurred = np.array([cv2.GaussianBlur(frame, (0, 0), blur_px) for frame in sharp])
-    side = PATCH_PX // 2
-    noise = rng.standard_normal((FRAMES, side, side))
-    for lines in ((FRAMES, 1, side), (FRAMES, side, 1)):
-        noise += log_uniform(rng, 0.05, 1) * rng.standard_normal(lines)
-    coarse = blurred.reshape(FRAMES, side, 2, side, 2).mean((2, 4))
-    coarse = coarse + log_uniform(rng, 0.03, 1.2) * noise
-    yield {"sharp": sharp.astype(np.float16), "coarse": coarse.astype(np.float16)}
-
-
-def _charbonnier(error: torch.Tensor) -> torch.Tensor:
-    # A wide knee keeps the loss square for small errors, which preserves a faint plume's sum.
-    return torch.sqrt(error.float() ** 2 + 0.3**2).mean()
-
-
-def train_enhancer(examples: Examples, steps: int, seed: int, work: Path, out: Path) -> None:
-    torch.manual_seed(seed)
-    model = CausalEnhancer()
-
-    def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-        batch, sign = examples.sample(rng, BATCH), rng.choice([-1, 1])
-        coarse, sharp = (sign * tensor(batch[name])[:, :, None] for name in ("coarse", "sharp"))
-        last = before = torch.zeros_like(coarse[:, 0]).expand(-1, STATE_CHANNELS, -1, -1)
-        losses = []
-        for frame, truth in zip(coarse.unbind(1), sharp.unbind(1), strict=True):
-            enlarged, state, cleaned = model.step(frame, last, before)
-            last, before = state, last
-            losses.append(_charbonnier(enlarged - truth))
-            losses.append(0.3 * _charbonnier(cleaned - functional.avg_pool2d(truth, 2)))
-        return torch.stack(losses).mean()
-
-    fit(model, batch_loss, steps, work / "enhancer.pt", seed, weight_decay=0.01)
-    example = tuple(
-        torch.zeros(1, c, CROP_PX, CROP_PX) for c in (1, STATE_CHANNELS, STATE_CHANNELS)
-    )
-    export(model, example, out / "enhancer.onnx", any_size=True)
+        cleaned = self.model.clean(frame)
+        state = self.model.propagate[0](torch.cat([frame, cleaned, last, before], 1))
+        return self.model.enlarge(cleaned, state)[0], state

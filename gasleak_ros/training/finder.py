@@ -51,14 +51,14 @@ class Finder(nn.Module):
         return self.head(x)
 
 
-def _augmented(batch: np.ndarray, rng: np.random.Generator) -> list[torch.Tensor]:
+def _augmented(batch: np.ndarray, rng: np.random.Generator, moving: bool) -> list[torch.Tensor]:
     """Mirrors, swaps black for white, and turns a few over as a camera hung upside down would."""
     features, gas, sources = batch["features"], batch["gas_to_noise"], batch["sources"]
     for one, its_gas, its_sources in zip(features, gas, sources, strict=True):
         for axis, flow, side, chance in ((-1, FLOW_X, WIDTH, 0.5), (-2, FLOW_Y, HEIGHT, 0.15)):
             if rng.random() < chance:
                 one[:], its_gas[:] = np.flip(one, axis), np.flip(its_gas, axis)
-                one[flow] *= -1
+                one[[flow, -1] if moving and flow == FLOW_X else flow] *= -1
                 its_sources[:, -1 - axis] = side - 1 - its_sources[:, -1 - axis]
         if rng.random() < 0.15:
             one[list(SIGNED)] *= -1
@@ -89,13 +89,18 @@ def _loss(output: torch.Tensor, gas: torch.Tensor, sources: torch.Tensor) -> tor
     return (wrong.sum() + 0.15 * pointing.sum()) / (12 * len(output)) + 0.5 * worst + 2 * plume
 
 
-def train_finder(examples: Examples, steps: int, seed: int, work: Path, out: Path) -> None:
+def train_finder(
+    examples: Examples, steps: int, seed: int, work: Path, out: Path, moving: bool = False
+) -> None:
+    """The finder for a moving camera starts from the one for a still camera."""
     torch.manual_seed(seed)
-    model = Finder()
+    model, name = Finder(), "finder_moving" if moving else "finder"
+    if moving:
+        model.load_state_dict(torch.load(work / "finder.pt", "cpu", weights_only=True)["model"])
 
     def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-        features, gas, sources = _augmented(examples.sample(rng, BATCH), rng)
+        features, gas, sources = _augmented(examples.sample(rng, BATCH), rng, moving)
         return _loss(model(features).float(), gas, sources)
 
-    fit(model, batch_loss, steps, work / "finder.pt", seed)
-    export(model, (torch.zeros(1, CHANNELS, HEIGHT, WIDTH),), out / "finder.onnx", any_size=True)
+    fit(model, batch_loss, steps, work / f"{name}.pt", seed)
+    export(model, (torch.zeros(1, CHANNELS, HEIGHT, WIDTH),), out / f"{name}.onnx", any_size=True)

@@ -7,26 +7,31 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from gasleak_ros.detect.grid import carry
+from gasleak_ros.detect.moving import STACK_FRAMES
 from gasleak_ros.detect.view import View
 from gasleak_ros.simulate.conditions import Conditions
-from gasleak_ros.simulate.randomness import log_uniform
+from gasleak_ros.simulate.randomness import either_sign, log_uniform
 from gasleak_ros.simulate.scenario import Scenario
 from gasleak_ros.training.envelope import draw_conditions
 from gasleak_ros.training.shards import Example, to_bytes
 
 HEIGHT, WIDTH = 128, 160
 MAX_LEAKS = 3
+FLICKERING_SHARE = 0.25  # of the gas, where a moving view has no time to measure it
 NO_SOURCE = (-1000.0, -1000.0, 0.0)
 
 
-def _conditions(rng: np.random.Generator) -> Conditions:
-    conditions = draw_conditions(rng, outdoor_share=0.3)
+def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
+    conditions = draw_conditions(rng, outdoor_share=0.12 if moving else 0.3)
     # Half-size frames with less noise reach the search grid as full-size ones would, and sooner.
     sizes = [(320, 256), (320, 240), (160, 120), (640, 512)]
-    width, height = sizes[rng.choice(4, p=[0.5, 0.33, 0.13, 0.04])]
+    width, height = sizes[
+        rng.choice(4, p=[0.5, 0.37, 0.13, 0] if moving else [0.5, 0.33, 0.13, 0.04])
+    ]
     leaks = int(rng.choice(MAX_LEAKS + 1, p=[0.25, 0.6, 0.12, 0.03]))
     creeping = not conditions.outdoors and width < 640 and rng.random() < 0.03
-    return replace(
+    conditions = replace(
         conditions,
         width=width,
         height=height,
@@ -37,34 +42,60 @@ def _conditions(rng: np.random.Generator) -> Conditions:
         hole_within=0.92 if rng.random() < 0.9 else 1.35,
         distractors=int(rng.choice(3, p=[0.5, 0.38, 0.12] if leaks else [0.15, 0.5, 0.35])),
         shutter_chance=0.1,
-        speed_m_s=log_uniform(rng, 0.01, 0.3) if creeping else 0.0,
+        speed_m_s=log_uniform(rng, 0.01, 0.08) if creeping else 0.0,
+    )
+    if not moving:
+        return conditions
+    panning = rng.random() < (0.7 if conditions.outdoors else 0.12)
+    driving = not panning or rng.random() < 0.4
+    return replace(
+        conditions,
+        fps=float(rng.choice([30, 60, 25, 15, 9], p=[0.7, 0.08, 0.08, 0.07, 0.07])),
+        noise_mk=(8, 40) if width == 320 else (18, 60),
+        speed_m_s=rng.uniform(0.03, 1.1)
+        * driving
+        * (3 if conditions.outdoors and rng.random() < 0.5 else 1),
+        pan_deg_s=either_sign(rng) * log_uniform(rng, 1, 30) * panning,
+        hole_within=1.0 if rng.random() < 0.75 else 1.8,
+        shutter_chance=0,
     )
 
 
-def simulate_views(seed: int) -> Iterator[Example]:
+def simulate_still_views(seed: int) -> Iterator[Example]:
     rng = np.random.default_rng([seed, 1])
-    conditions = _conditions(rng)
+    conditions = _conditions(rng, moving=False)
     frames = round(log_uniform(rng, 12, 40) * max(1, (conditions.fps / 9) ** 0.5))
-    scenario = Scenario(seed, conditions, frames / conditions.fps)
     moments = {frames - 1, *rng.integers(6, frames, size=2).tolist()}
-    gas_k: deque[np.ndarray] = deque(maxlen=max(10, round(conditions.fps)))
+    return _views(Scenario(seed, conditions, frames / conditions.fps), moments, moving=False)
+
+
+def simulate_moving_views(seed: int) -> Iterator[Example]:
+    conditions = _conditions(np.random.default_rng([seed, 1]), moving=True)
+    moments = {STACK_FRAMES - 1, STACK_FRAMES + 2}
+    return _views(Scenario(seed, conditions, (max(moments) + 1) / conditions.fps), moments, True)
+
+
+def _views(scenario: Scenario, moments: set[int], moving: bool) -> Iterator[Example]:
+    gas_k: deque[np.ndarray] = deque(maxlen=max(10, round(scenario.conditions.fps)))
     view = None
     for index, shot in enumerate(scenario.shots()):
         if view is None:
             view = View(shot.frame)
         elif scenario.sensor.frozen(shot.frame.time_s):
             continue
-        elif not view.update(shot.frame):
-            view.restart(shot.frame)
+        else:
+            view.update(shot.frame, under_way=moving)
         gas_k.append(cv2.resize(shot.gas_k, view.grid.size, interpolation=cv2.INTER_AREA))
-        if index in moments and view.ready:
+        if index in moments and view.ready and view.standing != moving:
+            features = view.features()
             counts_per_level = scenario.video.counts_per_level if scenario.video else 1
             noise_k = view.background.noise * counts_per_level * 0.01
-            cells = [view.to_cell(source[:2]) for source in shot.sources]
-            yield _example(view, np.std(gas_k, axis=0) / noise_k, cells)
+            flicker_k = FLICKERING_SHARE * np.abs(gas_k[-1]) if moving else np.std(gas_k, axis=0)
+            cells = carry(np.linalg.inv(view.to_frame), view.grid.to_cell(shot.sources[:, :2]))
+            yield _example(features, flicker_k / noise_k, cells)
 
 
-def _example(view: View, gas_to_noise: np.ndarray, cells: list[np.ndarray]) -> Example:
+def _example(features: np.ndarray, gas_to_noise: np.ndarray, cells: np.ndarray) -> Example:
     """Each source comes with how far the gas beside it stands above the noise."""
     down, across = np.indices(gas_to_noise.shape)
     sources = np.tile(np.float32(NO_SOURCE), (MAX_LEAKS, 1))
@@ -74,7 +105,7 @@ def _example(view: View, gas_to_noise: np.ndarray, cells: list[np.ndarray]) -> E
         source[:] = x, y, beside[-10] if inside else 0
     below = ((0, HEIGHT - len(gas_to_noise)), (0, 0))
     return {
-        "features": to_bytes(np.pad(view.background.features(), ((0, 0), *below))),
+        "features": to_bytes(np.pad(features, ((0, 0), *below))),
         "gas_to_noise": cv2.resize(
             np.pad(gas_to_noise, below), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
         ),

@@ -11,6 +11,12 @@ CHECKPOINT_STEPS = 500
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def autocast() -> torch.autocast:
+    # Without hardware for it, bfloat16 is slower than float32.
+    halve = DEVICE.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=halve)
+
+
 def fit(
     model: nn.Module,
     batch_loss: Callable[[np.random.Generator], torch.Tensor],
@@ -31,13 +37,11 @@ def fit(
         model.load_state_dict(saved["model"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
-    # Without hardware for it, bfloat16 is slower than float32.
-    halve = DEVICE.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     losses = []
     for step in range(done + 1, steps + 1):
         warm_up, cool_down = step / (0.03 * steps), (steps + 1 - step) / (0.7 * steps)
         optimiser.param_groups[0]["lr"] = learning_rate * min(warm_up, 1, cool_down)
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=halve):
+        with autocast():
             loss = batch_loss(np.random.default_rng([seed, step]))
         optimiser.zero_grad()
         loss.backward()

@@ -1,0 +1,20 @@
+"""Makes thermal counts fit for a screen."""
+
+import cv2
+import numpy as np
+
+HEADROOM = 0.1
+
+
+def viewing_limits(image: np.ndarray) -> tuple[float, float]:
+    """The counts to show as black and as white."""
+    low, high = np.percentile(image[::4, ::4], [1, 99]).tolist()
+    spare = HEADROOM * (high - low) + 1e-6
+    return low - spare, high + spare
+
+
+def to_8_bits(image: np.ndarray, limits: tuple[float, float] | None = None) -> np.ndarray:
+    low, high = limits or viewing_limits(image)
+    return cv2.convertScaleAbs(
+        np.maximum(image.astype(np.float32) - low, 0), alpha=255 / (high - low)
+    )

@@ -1,0 +1,54 @@
+"""How the main surface in view moves from one frame to the next."""
+
+import cv2
+import numpy as np
+
+from gasleak_ros.detect.grid import carry
+
+SPACING_CELLS = 18
+WINDOW_CELLS = 15
+INLIER_CELLS = 0.35
+MIN_POINTS = 10
+# Between frames no plane stretches the picture by more than this share of its size.
+MAX_DISTORTION = 0.12
+_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
+
+
+def texture_of(image: np.ndarray, quantum: float) -> np.ndarray:
+    """8-bit detail, compressed so that faint concrete has a say beside a hot cable."""
+    detail = cv2.GaussianBlur(image, (0, 0), 0.8) - cv2.blur(image, (11, 11))
+    typical = max(float(np.median(np.abs(detail[::6, ::6]))), 0.1 * quantum)
+    # Column stripes belong to the sensor, and would pin the picture in place.
+    detail -= np.clip(detail, -2 * typical, 2 * typical).mean(0)
+    return cv2.convertScaleAbs(
+        np.clip(np.arcsinh(detail / (2 * typical)), -5, 5), alpha=25, beta=128
+    )
+
+
+def track_plane(before: np.ndarray, after: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    """The homography between two textures; `guess` stands where they do not say."""
+    height, width = before.shape
+    starts = np.mgrid[8 : width - 7 : SPACING_CELLS, 8 : height - 7 : SPACING_CELLS]
+    starts = starts.reshape(2, -1).T.astype(np.float32, order="C")
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(
+        before,
+        after,
+        starts,
+        carry(guess, starts).astype(np.float32),
+        winSize=(WINDOW_CELLS, WINDOW_CELLS),
+        maxLevel=2,
+        criteria=_STOP,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    kept = (found.ravel() > 0) & (ends > 3).all(1) & (ends < (width - 4, height - 4)).all(1)
+    if kept.sum() < MIN_POINTS:
+        return guess
+    starts, ends = starts[kept], ends[kept]
+    shift = np.eye(3)
+    shift[:2, 2] = np.median(ends - starts, axis=0)
+    plane, inliers = cv2.findHomography(starts, ends, cv2.RANSAC, INLIER_CELLS, maxIters=60)
+    if plane is None or inliers.sum() < MIN_POINTS:
+        return shift
+    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]])
+    distortion = np.abs(carry(plane, corners) - carry(shift, corners)).max() / width
+    return plane if distortion < MAX_DISTORTION else shift

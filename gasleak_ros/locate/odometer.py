@@ -1,0 +1,44 @@
+"""Tells from transforms where the camera is, and whether the robot is under way."""
+
+from collections import deque
+
+import numpy as np
+
+from gasleak_ros.camera.frame import Frame
+from gasleak_ros.locate.pose import Pose
+from gasleak_ros.locate.surroundings import Surroundings
+
+PERIOD_S = 0.15
+UNDER_WAY_M_S = 0.08
+
+
+class Odometer:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.place: tuple[str, Pose] | None = None  # the fixed frame, and the camera in it
+        self._surroundings = surroundings
+        self._due: Frame | None = None
+        self._fixes: deque[tuple[float, np.ndarray]] = deque(maxlen=3)
+
+    def update(self, frame: Frame) -> bool:
+        """Whether the robot is under way; False where transforms do not say."""
+        if self._due is None or abs(frame.time_s - self._due.time_s) >= PERIOD_S:
+            # One period late, since a frame's transforms come after it.
+            if self._due:
+                self._measure(self._due)
+            self._due = frame
+        if len(self._fixes) < 2:
+            return False
+        (start_s, start_m), (end_s, end_m) = self._fixes[0], self._fixes[-1]
+        return bool(np.linalg.norm(end_m - start_m) > UNDER_WAY_M_S * abs(end_s - start_s))
+
+    def _measure(self, frame: Frame) -> None:
+        around = self._surroundings
+        fixed_frame = around.fixed_frame(frame)
+        camera = around.camera_pose(frame, fixed_frame)
+        self.place = (fixed_frame, camera) if fixed_frame and isinstance(camera, Pose) else None
+        # Odometry is smooth, whereas the map frame jumps when localisation corrects itself.
+        smooth = around.camera_pose(frame, around.fixed_frame(frame, prefer_odom=True))
+        if isinstance(smooth, Pose):
+            self._fixes.append((frame.time_s, smooth.translation_m))
+        else:
+            self._fixes.clear()

@@ -1,0 +1,59 @@
+"""Works out whether a level 1 leak would show, from contrast, noise, range and speed."""
+
+import numpy as np
+
+from gasleak_ros.camera.frame import Frame
+from gasleak_ros.camera.radiometry import Calibration
+from gasleak_ros.detect.grid import carry
+from gasleak_ros.detect.view import View
+from gasleak_ros.locate.ranging import Depth
+from gasleak_ros.locate.surroundings import Surroundings
+from gasleak_ros.register.coverage import Blindness
+
+# 2.5 L/min, 10 cm wide, moving at 0.5 m/s.
+LEVEL_1_COLUMN_PPM_M = 800.0
+LEVEL_1_WIDTH_M = 0.1
+# A plume narrower than this on the search grid is diluted in it.
+RESOLVED_CELLS = 5.0
+# How far the signal must stand above the view's noise, and over how much of the view.
+NEEDED_NOISES = 8.0
+NEEDED_SHARE = 0.5
+# A hole must stay in view for long enough to be confirmed.
+NEEDED_S = 0.7
+NEEDED_FRAMES = 14
+RANGE_PERIOD_S = 1.0
+
+
+class Visibility:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.signal_to_noise = 0.0
+        self._surroundings = surroundings
+        self._ranged_s = -np.inf
+        self._dilution = 1.0
+
+    def judge(self, frame: Frame, view: View, calibration: Calibration | str) -> Blindness | None:
+        if not view.standing:
+            middle = np.divide(view.grid.size, 2)
+            travel = np.abs(carry(view.step, middle) - middle) / view.grid.size
+            if travel.max() * max(NEEDED_S / view.step_s, NEEDED_FRAMES) > 1:
+                return Blindness.TOO_FAST
+        if isinstance(calibration, str):
+            return None
+        if abs(frame.time_s - self._ranged_s) >= RANGE_PERIOD_S:
+            self._ranged_s, self._dilution = frame.time_s, self._dilution_by_range(frame, view)
+        contrast_k = np.abs(calibration.above_air_k(view.background.mean[2::4, 2::4]))
+        share = calibration.profile.absorbed_share(LEVEL_1_COLUMN_PPM_M) * self._dilution
+        noise_k = view.background.noise * calibration.kelvin_per_count
+        self.signal_to_noise = float(np.quantile(contrast_k, 1 - NEEDED_SHARE) * share / noise_k)
+        return None if self.signal_to_noise >= NEEDED_NOISES else Blindness.NO_CONTRAST
+
+    def _dilution_by_range(self, frame: Frame, view: View) -> float:
+        """With no range to go by, the scene is taken to be at a tunnel's distance."""
+        lens = self._surroundings.lens(frame)
+        if isinstance(lens, str):
+            return 1.0
+        depth = self._surroundings.depth(frame, lens, np.array([0.0, 0.0, 1.0]))
+        if not isinstance(depth, Depth):
+            return 1.0
+        width_cells = LEVEL_1_WIDTH_M * lens.fx / depth.metres / view.grid.px_per_cell[0]
+        return min(float(width_cells) / RESOLVED_CELLS, 1.0) ** 2
