@@ -17,8 +17,16 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["gasleak_ros", "gasleak_ros.*"]),
-    package_data={"gasleak_ros": ["weights/*", "camera/*.yaml", "report/*.html"]},
+    package_data={
+        "gasleak_ros": [
+            "weights/*",
+            "camera/profiles/*.yaml",
+            "definitions/*.msg",
+            "*.xml",
+            "report/*.html",
+        ]
+    },
     entry_points={"console_scripts": ["gasleak = gasleak_ros.cli.main:main"]},
     install_requires=(HERE / "requirements.txt").read_text("utf-8").splitlines(),
-    extras_require={"train": ["torch>=2.13", "onnx", "onnxscript"]},
+    extras_require={"train": ["torch>=2.13", "onnx", "onnxscript", "scikit-learn"]},
 )

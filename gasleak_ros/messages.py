@@ -52,17 +52,17 @@ def _header(message: Any, received_ns: int) -> tuple[int, str]:
     return stamp_ns or received_ns, header.frame_id.lstrip("/")
 
 
-def _pixels(message: Any) -> np.ndarray:
+def decode_pixels(message: Any) -> np.ndarray:
     return decode_file(message.data) if hasattr(message, "format") else decode_raw(message)
 
 
 def _image(message: Any, received_ns: int) -> Iterator[Frame]:
     stamp_ns, frame_id = _header(message, received_ns)
-    yield Frame(stamp_ns, _pixels(message), frame_id)
+    yield Frame(stamp_ns, decode_pixels(message), frame_id)
 
 
 def _depth(message: Any, received_ns: int) -> Iterator[DepthImage]:
-    depth = _pixels(message)
+    depth = decode_pixels(message)
     if depth.dtype == np.uint8:
         raise InputError("a depth image must be 16UC1 or 32FC1")
     yield DepthImage(*_header(message, received_ns), depth)
@@ -80,7 +80,10 @@ def _lens(message: Any, _received_ns: int) -> Iterator[Lens]:
     yield Lens(
         roi.width or message.width,
         roi.height or message.height,
-        *map(float, (k[0], k[4], k[2] - roi.x_offset, k[5] - roi.y_offset)),
+        fx=float(k[0]),
+        fy=float(k[4]),
+        cx=float(k[2] - roi.x_offset),
+        cy=float(k[5] - roi.y_offset),
         distortion=tuple(map(float, d)),
         fisheye=fisheye,
     )

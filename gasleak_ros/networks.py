@@ -11,10 +11,21 @@ from gasleak_ros.errors import InputError
 
 SHIPPED = Path(__file__).with_name("weights")
 
+# The length of each input's second axis, to tell one network from another.
+INPUTS = {
+    "finder": (12,),
+    "finder_moving": (12,),
+    "enhancer": (1, 12, 12),
+    "crnn_frame": (2,),
+    "crnn_window": (10, 15),
+    "basicvsr": (1, 4),
+}
+GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
+
 Network = Callable[..., list[np.ndarray]]
 
 
-def load_network(folder: Path, name: str, threads: int = 1) -> Network:
+def load_network(folder: Path, name: str, threads: int = 1, gpu: bool = False) -> Network:
     """A function from the network's inputs, in order, to its outputs."""
     path = folder / f"{name}.onnx"
     if not path.is_file():
@@ -23,10 +34,19 @@ def load_network(folder: Path, name: str, threads: int = 1) -> Network:
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    available = onnxruntime.get_available_providers()
+    providers = [
+        *(one for one in GPU_PROVIDERS if gpu and one in available),
+        "CPUExecutionProvider",
+    ]
     try:
-        session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path.read_bytes(), options, providers)
     except Exception as error:  # ONNX Runtime's errors share no narrower base class.
         raise InputError(f"{path} is damaged or is not an ONNX model") from error
+    if gpu and session.get_providers()[0] not in GPU_PROVIDERS:
+        raise InputError("gpu is set, but ONNX Runtime has no working GPU; install onnxruntime-gpu")
+    if [one.shape[1:2] for one in session.get_inputs()] != [[size] for size in INPUTS[name]]:
+        raise InputError(f"{path} is not this release's '{name}' network")
     names = [argument.name for argument in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
 
@@ -40,5 +60,5 @@ class Networks:
     crnn_window: Network
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED, threads: int = 1) -> "Networks":
-        return cls(*(load_network(folder, name, threads) for name in cls.__annotations__))
+    def load(cls, folder: Path = SHIPPED, threads: int = 1, gpu: bool = False) -> "Networks":
+        return cls(*(load_network(folder, name, threads, gpu) for name in cls.__annotations__))

@@ -18,6 +18,7 @@ from gasleak_ros.camera.health import Health, Verdict
 from gasleak_ros.camera.profile import CameraProfile
 from gasleak_ros.camera.radiometry import AirTemperature, Calibration, Radiometry
 from gasleak_ros.detect.detector import Detector
+from gasleak_ros.detect.finder import Findings
 from gasleak_ros.detect.tracks import Track
 from gasleak_ros.follower import Follower
 from gasleak_ros.grade.judge import ShippedJudge, SiteJudge
@@ -54,23 +55,25 @@ class Pipeline:
         self.settings = settings = settings or Settings()
         cv2.setNumThreads(settings.threads)
         model = Path(settings.model).expanduser() if settings.model else SHIPPED
-        self._networks = Networks.load(model, settings.threads)
+        self.networks = Networks.load(model, settings.threads, settings.gpu)
         site = SiteModel.load(model)
         self.judge = SiteJudge(site, settings.range_m) if site else ShippedJudge()
         self.health = Health()
         self.radiometry = Radiometry(settings)
         self.calibration: Calibration | str | None = None  # as of the last look
+        self.findings: Findings | None = None  # if the last frame was looked at
         self.book = LeakBook()
         self.coverage = Coverage()
         self.route = Route()
         self.faults: Counter[str] = Counter()
-        self.frames_read = self.frames_used = 0
-        self._surroundings = Surroundings(settings)
-        self.odometer = Odometer(self._surroundings)
-        self._visibility = Visibility(self._surroundings)
-        self._detector: Detector | None = None
+        self.frames_read = self.frames_used = self.frames_refused = 0
+        self.surroundings = Surroundings(settings)
+        self.odometer = Odometer(self.surroundings)
+        self.visibility = Visibility(self.surroundings)
+        self.detector: Detector | None = None
         self._followers: dict[Track, Follower] = {}
         self._interrupted = False
+        self._telemetry_rows = 0
 
     @property
     def confirmed(self) -> list[Leak]:
@@ -81,26 +84,51 @@ class Pipeline:
         match observation:
             case Frame():
                 self.frames_read += 1
-                return self._take_frame(observation)
+                self.findings = None
+                return self._take_frame(self.picture_rows(observation))
             case Unreadable():
                 self.frames_read += observation.is_image
+                self.frames_refused += observation.is_image
                 self._count_fault(observation.reason)
             case AirTemperature() | CameraProfile():
                 self.radiometry.add(observation)
             case _:
-                self._surroundings.add(observation)
+                self.surroundings.add(observation)
         return []
+
+    def notices(self) -> list[str]:
+        notices = self.coverage.notices()
+        notices += [f"{reason} ({count}x)" for reason, count in self.faults.items()]
+        if rows := self._telemetry_rows:
+            notices.append(f"{rows} rows beyond the camera info's height were dropped as telemetry")
+        if self.coverage.clear_share is None and isinstance(self.calibration, str):
+            notices.append(f"whether a leak could have been seen is unknown: {self.calibration}")
+        return notices + [
+            "a suspicion at pixel ({:.0f}, {:.0f}) is still unconfirmed".format(*leak.source_pixel)
+            for leak in self.book.leaks
+            if leak.state is State.SUSPECTED
+        ]
 
     def regrade(self) -> None:
         """Cut every plume's crop afresh."""
         for follower in self._followers.values():
             follower.grader.interrupt()
 
+    def picture_rows(self, frame: Frame) -> Frame:
+        """The frame without the rows that hold data in place of a picture."""
+        profile, height = self.radiometry.profile, frame.size[1]
+        if profile and height in profile.rows_by_height:
+            return frame.rows(*profile.rows_by_height[height])
+        picture = self.surroundings.without_telemetry(frame)
+        self._telemetry_rows = height - picture.size[1] or self._telemetry_rows
+        return picture
+
     def _take_frame(self, frame: Frame) -> list[Leak]:
         verdict = self.health.judge(frame)
         now_s = self.health.elapsed_s
-        if verdict is Verdict.OUT_OF_ORDER:
-            self._count_fault("an image was stamped no later than the one before it")
+        if verdict in (Verdict.OUT_OF_ORDER, Verdict.TOO_FAST):
+            self.frames_refused += 1
+            self._count_fault(verdict.value)
         elif verdict in (Verdict.FROZEN, Verdict.FLAT):
             self.coverage.extend(now_s, Blindness[verdict.name])
         elif verdict is not Verdict.REPEAT:
@@ -108,25 +136,26 @@ class Pipeline:
                 self.coverage.extend(now_s, Blindness.GAP)
             changed = self._examine(frame, now_s, interrupted=verdict is not Verdict.FRESH)
             if self.odometer.place:
-                self.route.extend(now_s, *self.odometer.place, self.coverage.clear)
+                sight = self.visibility.sight if self.coverage.clear else None
+                self.route.extend(now_s, *self.odometer.place, sight)
             return changed + self.book.close_all_but(self._followers)
         return []
 
     def _examine(self, frame: Frame, now_s: float, interrupted: bool) -> list[Leak]:
-        detector = self._detector
+        detector = self.detector
         if detector is None or not detector.view.fits(frame):
-            self._detector = Detector(self._networks, self.settings, frame)
+            self.detector = Detector(self.networks, self.settings, frame)
             self._followers = {}
             self.coverage.extend(now_s, Blindness.STARTING)
             return []
 
         examined, view = detector.frames_examined, detector.view
-        findings = detector.update(frame, interrupted, self.odometer.update(frame))
+        findings = self.findings = detector.update(frame, interrupted, self.odometer.update(frame))
         self.frames_used += detector.frames_examined - examined
         self._interrupted |= interrupted
         self._followers = {
             track: self._followers.get(track)
-            or Follower(track, self.settings, self._networks, self.judge, self._surroundings)
+            or Follower(track, self.settings, self.networks, self.judge, self.surroundings)
             for track in detector.tracks
         }
         for follower in self._followers.values():
@@ -136,9 +165,11 @@ class Pipeline:
         blindness = self.coverage.blindness if view.ready else Blindness.STARTING
         if findings:
             calibration = self.calibration = self.radiometry.calibration(frame)
-            blindness = self._visibility.judge(frame, view, calibration)
+            blindness = self.visibility.judge(frame, view, calibration)
             if findings.shows_gas and not detector.tracks:
                 blindness = Blindness.SOURCE_UNSEEN
+            if findings.crowded:
+                blindness = Blindness.TOO_MANY
             bridge_s = 0 if self._interrupted else max(BRIDGE_S, BRIDGE_FRAMES * view.step_s)
             for track, follower in self._followers.items():
                 if track.in_view:

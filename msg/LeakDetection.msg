@@ -30,3 +30,12 @@ string unlocated_because
 # In the image: the plume, and the pixel (x, y) where the gas comes out.
 sensor_msgs/RegionOfInterest region
 float32[2] source_pixel
+uint32[2] image_size  # Width and height.
+
+# The node that saw it.
+string detector
+
+# What operators have said in the register: open, acknowledged, dismissed, repaired or
+# "not seen again". `raised` changes when a known leak needs their attention anew.
+string review
+builtin_interfaces/Time raised

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from gasleak_ros.analysis import analyze
+from gasleak_ros.analysis import replay
 from gasleak_ros.calibrate.manifest import Release
+from gasleak_ros.errors import InputError
 from gasleak_ros.grade.levels import level_of
-from gasleak_ros.recordings.recording import Recording
+from gasleak_ros.pipeline import Pipeline
 
 
 def judge_release(release: Release, topic: str | None) -> dict[str, Any]:
     with release.blamed():
-        leaks = analyze(Recording(release.observations(topic), None), release.settings).leaks
+        pipeline = Pipeline(release.settings)
+        if cut_short := replay(release.observations(topic), pipeline):
+            raise InputError(cut_short)
+    leaks = pipeline.confirmed
     # Of several leaks, the metered release is the one that lasted.
     leak = max(leaks, key=lambda one: sum(end - start for start, end in one.seen_s), default=None)
     grade = leak.grade if leak else None

@@ -5,6 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from gasleak_ros.camera.frame import MAX_SIDE_PX
 from gasleak_ros.errors import InputError
 
 # Encoding: sample type and channels.
@@ -52,7 +53,10 @@ def decode_raw(image: Any) -> np.ndarray:
 def decode_file(data: Any) -> np.ndarray:
     """The pixels of a PNG, TIFF, JPEG or similar, given as bytes."""
     encoded = np.frombuffer(data, np.uint8)
-    pixels = cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED) if encoded.size else None
+    try:
+        pixels = cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED) if encoded.size else None
+    except cv2.error as error:
+        raise InputError(f"the image is past the limit of {MAX_SIDE_PX} pixels a side") from error
     if pixels is None:
         raise InputError("the image is damaged, or is not PNG, TIFF or JPEG")
     return to_grey(pixels)

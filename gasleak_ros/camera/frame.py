@@ -1,6 +1,6 @@
 """One image from the camera."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Frame:
     pixels: np.ndarray
     frame_id: str = ""
     timed: bool = True  # False where the stamp is a guess, which no rate may rest on
+    top_px: int = 0  # rows cut from the top of the input
 
     def __post_init__(self) -> None:
         if self.pixels.ndim != 2 or self.pixels.dtype not in (np.uint8, np.uint16, np.float32):
@@ -36,6 +37,9 @@ class Frame:
             )
         if self.pixels.dtype == np.float32 and not np.isfinite(self.pixels).all():
             raise InputError("the image holds NaN or infinite values")
+
+    def rows(self, start: int, end: int) -> "Frame":
+        return replace(self, pixels=self.pixels[start:end], top_px=self.top_px + start)
 
     @property
     def time_s(self) -> float:

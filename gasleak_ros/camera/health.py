@@ -14,6 +14,7 @@ FREEZE_S = 0.3
 GAP_S = 1.5
 GAP_PERIODS = 5
 CLOCK_JUMP_S = 1.0
+MAX_RATE_HZ = 250
 
 
 class Verdict(Enum):
@@ -23,7 +24,8 @@ class Verdict(Enum):
     REPEAT = "repeat"
     FROZEN = "frozen"
     FLAT = "flat"
-    OUT_OF_ORDER = "out of order"
+    OUT_OF_ORDER = "an image was stamped no later than the one before it"
+    TOO_FAST = f"images are stamped at more than the limit of {MAX_RATE_HZ} a second"
 
 
 class Health:
@@ -48,6 +50,9 @@ class Health:
                 return Verdict.OUT_OF_ORDER
             gap = self._advance(step_s)
         self._last = frame
+        if len(self._steps_s) > 4 and (self.period_s or 0) < 1 / MAX_RATE_HZ:
+            self._interrupted = True
+            return Verdict.TOO_FAST
 
         if np.ptp(frame.pixels[::7, ::7]) == 0:
             self._interrupted = True

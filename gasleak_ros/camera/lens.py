@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-MAX_TELEMETRY_ROWS = 4
-
 
 @dataclass(frozen=True)
 class Lens:
@@ -31,7 +29,7 @@ class Lens:
     def resized(self, width: int, height: int) -> "Lens | None":
         """The lens for a binned or enlarged image; None if the shape is another camera's."""
         ratio = width / self.width
-        if not 0 <= height - self.height * ratio <= MAX_TELEMETRY_ROWS:
+        if abs(height - self.height * ratio) > 1:
             return None
         cx, cy = ((centre + 0.5) * ratio - 0.5 for centre in (self.cx, self.cy))
         fx, fy = self.fx * ratio, self.fy * ratio

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from gasleak_ros.errors import InputError
 from gasleak_ros.validation import nearest_hint, read_yaml_mapping, validated
@@ -24,6 +24,8 @@ class CameraProfile(BaseModel):
     knee_ppm_m: float = Field(gt=0)
     # The true gain lies within this factor of `absorption_gain`, nine times in ten.
     sensitivity_factor: float = Field(default=1.3, ge=1)
+    # For images of a given height: the first row of the picture, and the one after its last.
+    rows_by_height: dict[int, tuple[NonNegativeInt, PositiveInt]] = {}
 
     def absorbed_share(self, column_ppm_m: Any) -> Any:
         """How far a methane column pulls a pixel toward the air temperature, from 0 to 1."""
@@ -39,21 +41,21 @@ class CameraProfile(BaseModel):
         return None
 
 
-@cache
-def _shipped() -> dict[str, Any]:
-    return read_yaml_mapping(Path(__file__).with_name("profiles.yaml"))
+def shipped_profiles() -> dict[str, Path]:
+    return {path.stem: path for path in Path(__file__).with_name("profiles").glob("*.yaml")}
 
 
 def load_profile(name_or_path: str) -> CameraProfile:
     path = Path(name_or_path).expanduser()
-    if path.suffix.lower() in (".yaml", ".yml"):
-        values = {"name": path.stem} | read_yaml_mapping(path)
-        return validated(CameraProfile, values, "camera profile key")
-    return load_shipped_profile(name_or_path)
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return load_shipped_profile(name_or_path)
+    values = {"name": path.stem} | read_yaml_mapping(path)
+    return validated(CameraProfile, values, "camera profile key")
 
 
+@cache
 def load_shipped_profile(name: str) -> CameraProfile:
-    key = name.strip().lower()
-    if key not in _shipped():
-        raise InputError(f"unknown camera profile '{name}'; {nearest_hint(key, _shipped())}")
-    return CameraProfile(name=key, **_shipped()[key])
+    key, shipped = name.strip().lower(), shipped_profiles()
+    if key not in shipped:
+        raise InputError(f"unknown camera profile '{name}'; {nearest_hint(key, shipped)}")
+    return load_profile(str(shipped[key]))

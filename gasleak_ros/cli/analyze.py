@@ -1,5 +1,6 @@
 """gasleak analyze"""
 
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
@@ -21,12 +22,19 @@ def analyze(
     config: options.Config = None,
     model: options.Model = None,
     threads: Annotated[int | None, Option(help="Threads for OpenCV and the networks.")] = None,
+    register: Annotated[Path | None, Option(help="A leak register to enter the leaks in.")] = None,
+    map_name: Annotated[str | None, Option(help="Keeps maps apart in one register.")] = None,
+    sections: Annotated[str | None, Option(help="A CSV of named tunnel sections.")] = None,
+    bag_out: Annotated[
+        Path | None, Option(help="An MCAP bag to create, for RViz or Foxglove.")
+    ] = None,
 ) -> None:
     """Find the leaks in a recording and write a report."""
-    from gasleak_ros import analysis
+    from gasleak_ros.analysis import Feed, replay
+    from gasleak_ros.patrol import Patrol
     from gasleak_ros.recordings.opener import open_recording
     from gasleak_ros.report.files import check_writable, write_report
-    from gasleak_ros.report.page import verdict
+    from gasleak_ros.report.page import changes, render_page, verdict
     from gasleak_ros.report.text import describe
 
     settings = options.settings_from(
@@ -37,14 +45,37 @@ def analyze(
         camera=camera,
         model=model,
         threads=threads,
+        map_name=map_name,
+        sections=sections,
     )
     check_writable(out)
     recording = open_recording(source, fps, topic)
-    with progress_bar("Analysing", recording.frames) as advance:
-        result = analysis.analyze(recording, settings, advance)
-    write_report(result, source.resolve().name, out)
+    patrol = Patrol(settings, register, source.resolve().name)
+    with ExitStack() as stack:
+        advance = stack.enter_context(progress_bar("Analysing", recording.frames))
+        observations = stack.enter_context(closing(recording.read_ahead()))
+        feed: Feed = patrol.feed
+        if bag_out:
+            from gasleak_ros.report.bag import ResultsBag
 
-    echo(f"{verdict(result)[1]}.")
-    for line in [*map(describe, result.leaks), *(f"note: {notice}" for notice in result.notices)]:
-        echo(f"  {line}")
-    echo(f"Report: {out / 'report.html'}")
+            feed = stack.enter_context(closing(ResultsBag(bag_out, patrol))).feed
+        cut_short = replay(observations, patrol.pipeline, feed, advance)
+    patrol.notices = [*recording.notices, *filter(None, [cut_short])]
+    patrol.finish(complete=not cut_short)
+    patrol.notices += filter(None, [patrol.storage_fault])
+
+    assert patrol.registrar  # or `replay` would have refused the recording
+    kept = patrol.registrar.register
+    result, patrol_id = patrol.summary(not cut_short), patrol.registrar.patrol
+    leaks = [leak for leak in patrol.leaks.values() if leak.confirmed_s is not None]
+    stored = {leak["id"]: leak for leak in kept.leaks(patrol_id)}
+    result |= {"topics": recording.topics, "leaks": [stored[leak.id] for leak in leaks]}
+    if register:
+        result["changes"] = changes(kept, patrol_id)
+    write_report(out, result, render_page(kept, patrol_id))
+    patrol.close()
+
+    echo(f"{verdict(len(leaks), result)[1]}.")
+    lines = [*map(describe, leaks), *(f"note: {notice}" for notice in result["notices"])]
+    lines += [f"{name}: {', '.join(ids)}" for name, ids in result.get("changes", {}).items() if ids]
+    echo("".join(f"  {line}\n" for line in lines) + f"Report: {out / 'report.html'}")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gasleak_ros.cli import analyze, enhance, evaluate, simulate, train
+from gasleak_ros.cli import analyze, bench, doctor, enhance, evaluate, leaks, simulate, train
 from gasleak_ros.errors import InputError
 
 app = typer.Typer(
@@ -21,14 +21,18 @@ for command in (
     train.train,
     evaluate.evaluate,
     enhance.enhance,
+    doctor.doctor,
+    bench.bench,
 ):
     app.command()(command)
+app.add_typer(leaks.app, name="leaks")
 
 
 def main() -> None:
     # The matrices here are tiny, and BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(4096 * 4096))
     try:
         app(prog_name="gasleak")
     except (InputError, OSError) as error:

@@ -46,6 +46,11 @@ class Background:
         self._residual = (1 - share) * residual
 
     @property
+    def residual(self) -> np.ndarray:
+        """The latest frame's difference from the mean."""
+        return self._residual
+
+    @property
     def flicker(self) -> np.ndarray:
         """Each pixel's root-mean-square difference from the mean."""
         return np.sqrt(self._moments[0])

@@ -27,7 +27,7 @@ class Detector:
     def tracks(self) -> list[Track]:
         return self._tracker.tracks
 
-    def update(self, frame: Frame, interrupted: bool, under_way: bool) -> Findings | None:
+    def update(self, frame: Frame, interrupted: bool, under_way: bool | None) -> Findings | None:
         """Every frame feeds the view. Those on which the network looks return findings."""
         view = self.view
         if interrupted:
@@ -51,5 +51,5 @@ class Detector:
         self._looked_s = frame.time_s
         finder = self._networks.finder if view.standing else self._networks.finder_moving
         findings = find_sources(finder, view, self._settings.max_plumes)
-        self._tracker.update(findings.sightings)
+        self._tracker.update(findings)
         return findings

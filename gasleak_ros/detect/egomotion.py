@@ -9,6 +9,7 @@ SPACING_CELLS = 18
 WINDOW_CELLS = 15
 INLIER_CELLS = 0.35
 MIN_POINTS = 10
+CLEARLY_BETTER = 0.85
 # Between frames no plane stretches the picture by more than this share of its size.
 MAX_DISTORTION = 0.12
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
@@ -52,3 +53,12 @@ def track_plane(before: np.ndarray, after: np.ndarray, guess: np.ndarray) -> np.
     corners = np.array([[0, 0], [width, 0], [0, height], [width, height]])
     distortion = np.abs(carry(plane, corners) - carry(shift, corners)).max() / width
     return plane if distortion < MAX_DISTORTION else shift
+
+
+def explains_change(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> bool:
+    """Whether `step` matches the two textures clearly better than standing still does."""
+    moved = after.copy()
+    cv2.warpPerspective(before, step, before.shape[::-1], moved, borderMode=cv2.BORDER_TRANSPARENT)
+    seen = (slice(12, -12),) * 2
+    errors = [cv2.norm(one[seen], after[seen], cv2.NORM_L2) for one in (moved, before)]
+    return errors[0] < CLEARLY_BETTER * errors[1]

@@ -30,16 +30,17 @@ class Sighting:
     region: np.ndarray  # left, top, right and bottom of its plume
 
 
-@dataclass(frozen=True)
+@dataclass
 class Findings:
     sightings: list[Sighting]
     gas: np.ndarray  # the probability of gas, per STRIDE cells
     to_frame: np.ndarray  # from the cells of `gas` to those of the frame, which sightings are in
     plumes: np.ndarray  # the same places, numbered by connected plume; 0 is none
+    crowded: bool = False  # there were likely sources beyond the limit
 
     @property
     def shows_gas(self) -> bool:
-        return np.count_nonzero(self.gas > 0.9) >= SURE_PLUME_PLACES
+        return int(np.count_nonzero(self.gas > 0.9)) >= SURE_PLUME_PLACES
 
     def plumes_near(self, cell: np.ndarray) -> np.ndarray:
         """The mask of the plumes that come close to `cell`."""
@@ -76,4 +77,5 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
         region = np.concatenate([inside.min(0), inside.max(0) + STRIDE])
         findings.sightings.append(Sighting(cell, float(sigma), float(score), region))
         votes[distance < APART_CELLS] = 0
+    findings.crowded = bool((votes > 0.9).any())
     return findings

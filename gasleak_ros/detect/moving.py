@@ -11,11 +11,13 @@ import cv2
 import numpy as np
 
 from gasleak_ros.detect.background import Background
-from gasleak_ros.detect.egomotion import texture_of, track_plane
+from gasleak_ros.detect.egomotion import explains_change, texture_of, track_plane
 from gasleak_ros.detect.grid import CELL_TO_FINE, carry
 from gasleak_ros.detect.steady import Steadier
 
 STACK_FRAMES = 6
+# More travel over the stack than vibration gives.
+UNDER_WAY_CELLS = 2.5
 _INVERSE = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
@@ -31,6 +33,7 @@ class MovingView:
         self.background = Background(cv2.pyrDown(fine), quantum)
         self._quantum = quantum
         self._stack = deque([_Past(fine, np.eye(3))], maxlen=STACK_FRAMES)
+        self._convincing: deque[bool] = deque(maxlen=STACK_FRAMES - 1)
         self._newest = self.background.mean
         self._texture = texture_of(self._newest, quantum)
 
@@ -43,15 +46,17 @@ class MovingView:
         return self.frames == STACK_FRAMES
 
     @property
-    def travel_cells(self) -> float:
-        """How far the scene has moved over the stack."""
+    def under_way(self) -> bool:
+        """Whether the scene as a whole has moved over the stack, and not just gas or a person."""
         probes = np.array([[0.25, 0.5], [0.75, 0.5]]) * self._newest.shape[::-1]
-        return float(np.linalg.norm(carry(self._stack[0].to_newest, probes) - probes, axis=1).max())
+        travel = np.linalg.norm(carry(self._stack[0].to_newest, probes) - probes, axis=1).max()
+        return bool(travel > UNDER_WAY_CELLS) and 2 * sum(self._convincing) >= len(self._convincing)
 
     def update(self, fine: np.ndarray) -> None:
         self._newest = cv2.pyrDown(fine)
         texture = texture_of(self._newest, self._quantum)
         self.step = track_plane(self._texture, texture, self.step)
+        self._convincing.append(explains_change(self._texture, texture, self.step))
         self._texture = texture
         for past in self._stack:
             past.to_newest = self.step @ past.to_newest

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gasleak_ros.detect.finder import APART_CELLS, Sighting
+from gasleak_ros.detect.finder import APART_CELLS, Findings, Sighting
 from gasleak_ros.detect.grid import carry
 from gasleak_ros.detect.view import View
 from gasleak_ros.settings import Settings
@@ -17,6 +17,8 @@ MAX_LOG_ODDS = 3.0
 # Looks share most of their frames, so each counts for a part of an independent one.
 LOOK_WEIGHT = 0.5
 WITHDRAW_EVIDENCE = -2.0
+# Gas that comes out from behind a pipe looks much like a second source.
+DOWNSTREAM_SCORE = 0.95
 SOURCE_MEMORY = 0.97  # per look
 MOVING_SOURCE_MEMORY = 0.85  # per frame
 PARALLAX_GAIN = 0.3
@@ -81,15 +83,14 @@ class Tracker:
             if view.grid.holds(track.cell, margin=EDGE_CELLS) and track.adrift_s < patience_s
         ]
 
-    def update(self, sightings: list[Sighting]) -> None:
-        """Take one look's sightings, strongest first."""
+    def update(self, findings: Findings) -> None:
         settings = self._settings
         scores: dict[Track, float] = {}
-        for sighting in sightings:
+        for sighting in findings.sightings:
             distances = [np.linalg.norm(track.cell - sighting.cell) for track in self.tracks]
             if distances and min(distances) < MATCH_CELLS:
                 track = self.tracks[int(np.argmin(distances))]
-            elif sighting.score >= settings.suspect_score:
+            elif sighting.score >= self._bar(findings, sighting.cell, None):
                 self.tracks.append(track := Track(sighting.cell, sighting, sighting.score))
             else:
                 continue
@@ -99,7 +100,22 @@ class Tracker:
 
         for track in self.tracks:
             track.in_view = track in scores
-            support = _log_odds(scores.get(track, 0)) - _log_odds(settings.suspect_score)
+            bar = (
+                settings.suspect_score
+                if track.confirmed
+                else self._bar(findings, track.cell, track)
+            )
+            support = _log_odds(scores.get(track, 0)) - _log_odds(bar)
             track.evidence += LOOK_WEIGHT * min(max(support, -MAX_LOG_ODDS), MAX_LOG_ODDS)
             track.confirmed |= track.evidence >= settings.confirm_evidence
         self.tracks = [t for t in self.tracks if t.confirmed or t.evidence > WITHDRAW_EVIDENCE]
+
+    def _bar(self, findings: Findings, cell: np.ndarray, own: Track | None) -> float:
+        """The score that a source at `cell` must beat: higher in a likelier source's plume."""
+        plume = findings.plumes_near(cell)
+        downstream = any(
+            (plume & findings.plumes_near(other.cell)).any()
+            for other in self.tracks
+            if other is not own and other.in_view and other.evidence > (own.evidence if own else 0)
+        )
+        return max(self._settings.suspect_score, DOWNSTREAM_SCORE * downstream)

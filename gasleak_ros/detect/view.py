@@ -10,8 +10,6 @@ from gasleak_ros.detect.grid import Grid
 from gasleak_ros.detect.moving import MovingView
 from gasleak_ros.detect.still import StillView
 
-# More travel than vibration gives, over the moving view's few frames.
-UNDER_WAY_CELLS = 2.5
 KELVIN_QUANTUM = 0.01
 
 
@@ -62,8 +60,11 @@ class View:
         active = self._active
         return (counts - active.offset) / active.gain if isinstance(active, StillView) else counts
 
-    def update(self, frame: Frame, under_way: bool = False) -> None:
-        """`under_way` is odometry's word: along a bare wall the picture alone may not tell."""
+    def update(self, frame: Frame, under_way: bool | None = None) -> None:
+        """`under_way` is odometry's word, if it has one.
+
+        The picture alone can mislead: a bare wall seems to stand, and a person up close to be it.
+        """
         previous, self.fine = self.fine, self._shrink(frame)
         self.step_s, self.time_s = frame.time_s - self.time_s, frame.time_s
         still, moving = self._still, self._moving
@@ -77,11 +78,13 @@ class View:
             moving = MovingView(previous, self._quantum)
         if moving:
             moving.update(self.fine)
-            if under_way or moving.travel_cells > UNDER_WAY_CELLS:
+            if under_way is None or still is None:
+                under_way = under_way or moving.under_way
+            if under_way:
                 still = None
             if still is None:
                 self.step, self.standing = moving.step, False
-                if not under_way and moving.ready and moving.travel_cells <= UNDER_WAY_CELLS:
+                if moving.ready and not under_way:
                     still = StillView(self.fine, self._quantum)
             elif still.ready and moving.ready:
                 moving, self.standing = None, True

@@ -40,7 +40,8 @@ class Outcome:
 
 def run_trial(trial: Trial, settings: Settings) -> Outcome:
     scenario = Scenario(trial.seed, trial.conditions, trial.duration_s, trial.plume)
-    robot, pipeline, ids = Robot(scenario), Pipeline(settings), set()
+    robot, pipeline = Robot(scenario), Pipeline(settings)
+    ids: set[str] = set()
     for _, observation in robot.observations():
         if trial.lidar or not isinstance(observation, Scan):
             ids.update(leak.id for leak in pipeline.feed(observation))

@@ -43,7 +43,7 @@ class Windows:
         if usable < WINDOW_FRAMES or (usable - WINDOW_FRAMES) % STRIDE_FRAMES:
             return None
         context = self.crop.context()
-        output, hidden = self._networks.crnn_window(
+        output, hidden, _ = self._networks.crnn_window(
             np.stack(self._embeddings, axis=1), context[None]
         )
         log_rate, log_sigma = float(output[0, 0]), float(np.exp(output[0, 1]))

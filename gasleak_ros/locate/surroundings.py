@@ -1,7 +1,7 @@
 """What the robot's other sensors say about the geometry around the camera."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from gasleak_ros.locate.transforms import Transform, TransformTree
 from gasleak_ros.settings import Settings
 
 MAX_AGE_S = 2.0
+MAX_TELEMETRY_ROWS = 8
 GIVEN_RANGE_SHARE_SIGMA = 0.05
 # A single beam may have hit the wall and not the pipe.
 BEAM_SIGMA_M = 0.25
@@ -51,11 +52,21 @@ class Surroundings:
             case _:
                 self._ranges[type(measurement)].appendleft(measurement)
 
+    def without_telemetry(self, frame: Frame) -> Frame:
+        """Some cameras append a few rows of data, which their camera info leaves out."""
+        width, height = frame.size
+        lens = self._lens
+        if lens and lens.width == width and 0 < height - lens.height <= MAX_TELEMETRY_ROWS:
+            return frame.rows(0, lens.height)
+        return frame
+
     def lens(self, frame: Frame) -> Lens | str:
         if self._settings.hfov_deg:
             return Lens.from_hfov(*frame.size, self._settings.hfov_deg)
         if self._lens is None:
             return "no focal length (give camera info or hfov_deg)"
+        if frame.top_px and self._lens.height >= frame.top_px + frame.size[1]:
+            return replace(self._lens, height=frame.size[1], cy=self._lens.cy - frame.top_px)
         return self._lens.resized(*frame.size) or (
             f"the camera info is for {self._lens.width}x{self._lens.height} images"
         )
@@ -63,10 +74,10 @@ class Surroundings:
     def fixed_frame(self, frame: Frame, prefer_odom: bool = False) -> str | None:
         """The map if transforms lead there from the camera, else odom."""
         frames = [self._settings.map_frame, self._settings.odom_frame][:: -1 if prefer_odom else 1]
-        return next((f for f in frames if self._tree.connects(f, self._optical(frame))), None)
+        return next((f for f in frames if self._tree.connects(f, self.optical(frame))), None)
 
     def camera_pose(self, frame: Frame, fixed_frame: str | None) -> Pose | str:
-        optical = self._optical(frame)
+        optical = self.optical(frame)
         if not optical:
             return "the images name no frame (give camera_frame)"
         if fixed_frame is None:
@@ -93,7 +104,7 @@ class Surroundings:
         offset_s = (reading.stamp_ns - frame.stamp_ns) / 1e9
         if abs(offset_s) > MAX_AGE_S:
             return f"range data is stamped {offset_s:+.0f} s from the images"
-        optical = self._optical(frame)
+        optical = self.optical(frame)
         sensor = self._sensor_pose(frame, reading.frame_id or optical, reading.stamp_ns)
         if isinstance(reading, RangeReading):
             spot_m = sensor.apply(np.array([reading.range_m, 0, 0])) if sensor else None
@@ -122,9 +133,9 @@ class Surroundings:
             sensor = self._tree.lookup(fixed_frame, sensor_frame, stamp_ns)
             if sensor and isinstance(camera, Pose):
                 return camera.inverse() @ sensor
-        return self._tree.lookup(self._optical(frame), sensor_frame, stamp_ns)
+        return self._tree.lookup(self.optical(frame), sensor_frame, stamp_ns)
 
-    def _optical(self, frame: Frame) -> str:
+    def optical(self, frame: Frame) -> str:
         return self._settings.camera_frame.lstrip("/") or frame.frame_id
 
 

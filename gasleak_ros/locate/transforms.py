@@ -49,8 +49,11 @@ class TransformTree:
     def connects(self, target: str, source: str) -> bool:
         return self._ancestry(target)[-1] == self._ancestry(source)[-1]
 
-    def lookup(self, target: str, source: str, stamp_ns: int) -> Pose | None:
-        """The pose of `source` in `target`, or None if it is not (yet) known for that time."""
+    def lookup(self, target: str, source: str, stamp_ns: int, hold_ns: int = 0) -> Pose | None:
+        """The pose of `source` in `target`, or None if it is not (yet) known for that time.
+
+        The newest transform stands for `hold_ns` after its stamp.
+        """
         chains = self._ancestry(target), self._ancestry(source)
         common = next((frame for frame in chains[0] if frame in chains[1]), None)
         if common is None:
@@ -58,7 +61,7 @@ class TransformTree:
         poses = [Pose(), Pose()]
         for side, chain in enumerate(chains):
             for child in chain[: chain.index(common)]:
-                step = _interpolate(self._histories[child], stamp_ns)
+                step = _interpolate(self._histories[child], stamp_ns, hold_ns)
                 if step is None:
                     return None
                 poses[side] = step @ poses[side]
@@ -71,11 +74,12 @@ class TransformTree:
         return chain
 
 
-def _interpolate(history: deque[Transform], stamp_ns: int) -> Pose | None:
+def _interpolate(history: deque[Transform], stamp_ns: int, hold_ns: int) -> Pose | None:
     before = after = history[-1]
     if after.stamp_ns is not None:
-        if not _stamp(history[0]) - EARLY_NS <= stamp_ns <= after.stamp_ns:
+        if not _stamp(history[0]) - EARLY_NS <= stamp_ns <= after.stamp_ns + hold_ns:
             return None
+        stamp_ns = min(stamp_ns, after.stamp_ns)
         index = bisect_left(history, stamp_ns, key=_stamp)
         before, after = history[max(index - 1, 0)], history[index]
     share = 0 if before is after else (stamp_ns - _stamp(before)) / (_stamp(after) - _stamp(before))

@@ -6,16 +6,18 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from gasleak_ros.nodes.subscription import MatchingSubscription
 from gasleak_ros.nodes.worker import Worker
-from gasleak_ros.pipeline import Pipeline
+from gasleak_ros.patrol import Patrol
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
 
 class Diagnosis:
-    def __init__(self, pipeline: Pipeline, worker: Worker, images: MatchingSubscription) -> None:
-        self._pipeline, self._worker, self._images = pipeline, worker, images
+    def __init__(self, patrol: Patrol, worker: Worker, images: MatchingSubscription) -> None:
+        self._patrol, self._pipeline = patrol, patrol.pipeline
+        self._worker, self._images = worker, images
         self._heard_s = time.monotonic()
-        self._lost_before = 0
+        self._lost_before = self._refused_before = self._read_before = 0
+        self._useless = False
         self._faults_before: dict[str, int] = {}
 
     def heard_image(self) -> None:
@@ -25,6 +27,8 @@ class Diagnosis:
         """Loss and faults count for one report; their totals stay in the values."""
         pipeline, health = self._pipeline, self._pipeline.health
         problems = self._problems()
+        if fault := self._patrol.storage_fault:
+            problems.append((WARN, f"nothing is being stored: {fault}"))
         blindness = pipeline.coverage.blindness
         values = {
             "frames read": pipeline.frames_read,
@@ -32,6 +36,8 @@ class Diagnosis:
             "frames missing": health.missing_frames,
             "frames dropped from the queue": self._worker.dropped_frames,
             "rate (Hz)": f"{1 / health.period_s:.1f}" if health.period_s else "",
+            "latency (ms)": f"{1000 * self._worker.latency_s:.1f}",
+            "camera frame": pipeline.odometer.camera_frame,
             "blind": bool(blindness) or any(level == ERROR for level, _ in problems),
         }
         return DiagnosticStatus(
@@ -52,7 +58,17 @@ class Diagnosis:
         faults, before = dict(pipeline.faults), self._faults_before
         self._faults_before = faults
         fresh = [reason for reason, count in faults.items() if count > before.get(reason, 0)]
-        problems = [(WARN if pipeline.frames_used else ERROR, reason) for reason in fresh]
+        # Images that arrive but cannot be used leave it as blind as silence does.
+        refused, read = (
+            pipeline.frames_refused - self._refused_before,
+            pipeline.frames_read - self._read_before,
+        )
+        self._refused_before, self._read_before = pipeline.frames_refused, pipeline.frames_read
+        self._useless = refused == read if read else self._useless
+        problems = [
+            (ERROR if self._useless else WARN, reason)
+            for reason in fresh or list(faults)[-1:] * self._useless
+        ]
         if not pipeline.frames_read:
             return [*problems, (WARN, f"no images on {images.topic} yet")]
         lost = max(pipeline.health.missing_frames, self._worker.dropped_frames)
@@ -61,6 +77,8 @@ class Diagnosis:
         self._lost_before = lost
         if blindness := pipeline.coverage.blindness:
             problems.append((WARN, f"blind: {blindness.value}"))
+        if lack := pipeline.odometer.lack or pipeline.visibility.range_lack:
+            problems.append((WARN, f"leaks may not be located: {lack}"))
         if isinstance(pipeline.calibration, str):
             problems.append((WARN, f"cannot grade or judge blindness: {pipeline.calibration}"))
         return problems

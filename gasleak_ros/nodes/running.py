@@ -1,5 +1,6 @@
 """Starts and stops a node."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from gasleak_ros.dds import large_image_environment
 from gasleak_ros.errors import InputError
 
 
@@ -17,6 +19,7 @@ def run(make_node: Callable[[], Node]) -> None:
     stopping: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _frame: stopping.append(received))
+    os.environ.update(large_image_environment(os.environ))
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
@@ -26,7 +29,7 @@ def run(make_node: Callable[[], Node]) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     try:
-        while not stopping:
+        while not stopping and not getattr(node, "finished", False):
             executor.spin_once(timeout_sec=0.2)
     finally:
         node.destroy_node()

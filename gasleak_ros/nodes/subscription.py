@@ -12,7 +12,8 @@ try:
 except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks
 
-LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# Topic, message class, reliability and durability.
+Key = tuple[str, type, ReliabilityPolicy, DurabilityPolicy]
 
 
 class MatchingSubscription:
@@ -21,41 +22,71 @@ class MatchingSubscription:
     """
 
     def __init__(
-        self, node: Node, kind: type, topic: str, callback: Callable[[Any], None], depth: int
+        self,
+        node: Node,
+        kinds: tuple[type, ...],
+        topic: str,
+        callback: Callable[[Any], None],
+        depth: int,
     ) -> None:
+        """A second kind is the compressed form, on `topic` itself or else on `topic`/compressed."""
         self.topic = node.resolve_topic_name(topic)
         self.publishers = 0
-        self._node, self._kind, self._callback, self._depth = node, kind, callback, depth
-        self._subscriptions: dict[tuple[ReliabilityPolicy, DurabilityPolicy], Any] = {}
+        self._node, self._kinds, self._callback, self._depth = node, kinds, callback, depth
+        self._subscriptions: dict[Key, Any] = {}
         self._recent_stamps: deque[Any] = deque(maxlen=2 * depth)
         self.match()
 
     def match(self) -> None:
         """Call now and then, since publishers come and go."""
-        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self.topic)]
+        offers = self._offers(self.topic, self._kinds)
+        offers = offers or self._offers(f"{self.topic}/compressed", self._kinds[1:])
         self.publishers = len(offers)
         either = ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT
-        wanted = {(offer.reliability, offer.durability) for offer in offers} or {
-            (reliability, DurabilityPolicy.VOLATILE) for reliability in either
+        wanted = set(offers) or {
+            (self.topic, self._kinds[0], way, DurabilityPolicy.VOLATILE) for way in either
         }
+        # The old ones go first, as a node cannot hold two types on one topic.
+        self._close(self._subscriptions.keys() - wanted)
         for key in wanted - self._subscriptions.keys():
+            topic, kind, reliability, durability = key
             self._subscriptions[key] = self._node.create_subscription(
-                self._kind,
-                self.topic,
+                kind,
+                topic,
                 lambda message, key=key: self._hear(key, message),
-                QoSProfile(depth=self._depth, reliability=key[0], durability=key[1]),
+                QoSProfile(depth=self._depth, reliability=reliability, durability=durability),
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )
-        for key in self._subscriptions.keys() - wanted:
+
+    def close(self) -> None:
+        self._close(set(self._subscriptions))
+
+    def _close(self, keys: set[Key]) -> None:
+        for key in keys:
             self._node.destroy_subscription(self._subscriptions.pop(key))
 
-    def _hear(self, key: tuple[ReliabilityPolicy, DurabilityPolicy], message: Any) -> None:
+    def _offers(self, topic: str, kinds: tuple[type, ...]) -> list[Key]:
+        """Of one kind only: the first that is published."""
+        for kind in kinds:
+            if offers := [
+                (topic, kind, info.qos_profile.reliability, info.qos_profile.durability)
+                for info in self._node.get_publishers_info_by_topic(topic)
+                if info.topic_type.split("/")[-1] == kind.__name__
+            ]:
+                return offers
+        return []
+
+    def _hear(self, key: Key, message: Any) -> None:
         if len(self._subscriptions) > 1:
             self.match()
-            if key not in self._subscriptions and key[0] == ReliabilityPolicy.BEST_EFFORT:
+            if key not in self._subscriptions and key[2] == ReliabilityPolicy.BEST_EFFORT:
                 return  # the reliable copy is on its way, in order
         stamp = message.header.stamp
-        if (stamp.sec or stamp.nanosec) and stamp in self._recent_stamps:
+        if (
+            len(self._subscriptions) > 1
+            and (stamp.sec or stamp.nanosec)
+            and stamp in self._recent_stamps
+        ):
             return
         self._recent_stamps.append(stamp)
         self._callback(message)

@@ -1,6 +1,7 @@
 """Runs the pipeline off the executor's thread, so that slow frames never stall ROS callbacks."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 
@@ -13,8 +14,10 @@ class Worker:
 
     def __init__(self, handle: Callable[[Observation], None], max_frames: int) -> None:
         self.dropped_frames = 0
+        self.latency_s = 0.0  # from the last frame's arrival to its results
         self._handle, self._max_frames = handle, max_frames
-        self._waiting: deque[Observation] = deque()
+        self._waiting: deque[tuple[Observation, float]] = deque()
+        self._chore: Callable[[], None] | None = None
         self._frames = 0
         self._changed = threading.Condition()
         self._stopping = False
@@ -27,15 +30,21 @@ class Worker:
 
     def put(self, observation: Observation) -> None:
         with self._changed:
-            self._waiting.append(observation)
+            self._waiting.append((observation, time.monotonic()))
             self._frames += isinstance(observation, Frame)
             if self._frames > self._max_frames:
-                del self._waiting[[isinstance(one, Frame) for one in self._waiting].index(True)]
+                del self._waiting[[isinstance(one, Frame) for one, _ in self._waiting].index(True)]
                 self._frames -= 1
                 self.dropped_frames += 1
             # Only frames give results, so the rest waits for one, within reason.
             if self._frames or len(self._waiting) > 100:
                 self._changed.notify()
+
+    def call_soon(self, chore: Callable[[], None]) -> None:
+        """Run `chore` between observations, on the pipeline's thread."""
+        with self._changed:
+            self._chore = chore
+            self._changed.notify()
 
     def stop(self) -> None:
         """Finishes what is waiting."""
@@ -47,9 +56,16 @@ class Worker:
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._stopping)
-                if not self._waiting:
-                    return
-                observation = self._waiting.popleft()
-                self._frames -= isinstance(observation, Frame)
+                self._changed.wait_for(lambda: self._waiting or self._chore or self._stopping)
+                chore, self._chore = self._chore, None
+                if not chore:
+                    if not self._waiting:
+                        return
+                    observation, arrived_s = self._waiting.popleft()
+                    self._frames -= isinstance(observation, Frame)
+            if chore:
+                chore()
+                continue
             self._handle(observation)
+            if isinstance(observation, Frame):
+                self.latency_s = time.monotonic() - arrived_s

@@ -35,8 +35,11 @@ def open_bag(path: Path, files: list[Path], image_topic: str | None) -> Recordin
     roles, notices = assign_roles(topics, image_topic)
     types = {topic.name: topic.type for topic in topics}
     frames = sum(topic.count for topic in topics if roles.get(topic.name) is Role.IMAGE)
+    uses = {
+        name: roles[name].name.lower() if name in roles else "skipped" for name in sorted(types)
+    }
     damage += _missing_parts(path, files)
-    return Recording(_observations(readable, roles, types, damage), frames, notices)
+    return Recording(_observations(readable, roles, types, damage), frames, notices, uses)
 
 
 def _missing_parts(path: Path, files: list[Path]) -> list[str]:

@@ -37,15 +37,16 @@ def assign_roles(topics: list[Topic], image_topic: str | None) -> tuple[dict[str
         elif names:
             notices.append(f"{', '.join(names)} could each be '{role.value}', so none was used")
 
-    owners = {image: Role.CAMERA_INFO} | dict.fromkeys(depths[:1], Role.DEPTH_INFO)
-    for info in named("CameraInfo"):
+    infos = named("CameraInfo")
+    for name, role in (
+        {image: Role.CAMERA_INFO} | dict.fromkeys(depths[:1], Role.DEPTH_INFO)
+    ).items():
         # Camera info sits beside its image; another camera's would give wrong positions.
-        shared = {name: len(commonprefix([dirname(info) + "/", name])) for name in images}
-        for name, role in owners.items():
-            if shared[name] == max(shared.values()) and role not in roles.values():
-                beside = shared[name] > len(dirname(info))
-                if beside or len(images) == len(named("CameraInfo")) == 1:
-                    roles.setdefault(info, role)
+        beside = [
+            info for info in infos if dirname(info) == dirname(name.removesuffix("/compressed"))
+        ]
+        if own := [info for info in beside or infos * (len(images) == 1) if info not in roles]:
+            roles[max(own, key=lambda info: len(commonprefix([info, name])))] = role
     for name in named("TFMessage", "tfMessage"):
         roles[name] = Role.TF_STATIC if name.endswith("tf_static") else Role.TF
     return roles, notices

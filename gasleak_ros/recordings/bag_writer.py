@@ -1,12 +1,14 @@
 """Writes observations as a ROS 2 MCAP bag."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from rosbags.interfaces import (
     Connection,
+    Nodetype,
     Qos,
     QosDurability,
     QosHistory,
@@ -15,7 +17,7 @@ from rosbags.interfaces import (
     QosTime,
 )
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from gasleak_ros.camera.frame import CAMERA_FRAME, Frame
 from gasleak_ros.camera.lens import Lens
@@ -43,47 +45,87 @@ _LATCHED = Qos(
 )
 
 
-def write_bag(path: Path, observations: Iterable[tuple[int, Observation]]) -> None:
-    write_messages(path, to_messages(observations))
+for definition in (Path(__file__).parents[1] / "definitions").glob("*.msg"):
+    STORE.register(
+        get_types_from_msg(definition.read_text("utf-8"), f"gasleak_ros/msg/{definition.stem}")
+    )
 
 
-def write_messages(path: Path, messages: Iterable[tuple[str, int, Any]]) -> None:
-    """Topics, times and messages of STORE's types into a new folder."""
-    writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
-    writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-    connections: dict[str, Connection] = {}
-    with writer:
-        for topic, time_ns, message in messages:
-            kind = message.__msgtype__
-            if topic not in connections:
-                qos = [_LATCHED] if topic in LATCHED_TOPICS else []
-                connections[topic] = writer.add_connection(
-                    topic, kind, typestore=STORE, offered_qos_profiles=qos
-                )
-            writer.write(connections[topic], time_ns, STORE.serialize_cdr(message, kind))
+class BagWriter:
+    """Writes messages of STORE's types into a new folder."""
+
+    def __init__(self, path: Path) -> None:
+        self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        self._writer.open()
+        self._connections: dict[str, Connection] = {}
+
+    def write(self, topic: str, time_ns: int, message: Any) -> None:
+        if topic not in self._connections:
+            qos = [_LATCHED] if topic in LATCHED_TOPICS else []
+            self._connections[topic] = self._writer.add_connection(
+                topic, message.__msgtype__, typestore=STORE, offered_qos_profiles=qos
+            )
+        self._writer.write(self._connections[topic], time_ns, serialise(message))
+
+    def close(self) -> None:
+        self._writer.close()
 
 
-def to_messages(observations: Iterable[tuple[int, Observation]]) -> Iterable[tuple[str, int, Any]]:
-    static: dict[str, Any] = {}
-    for time_ns, seen in observations:
+class ToMessages:
+    def __init__(self) -> None:
+        self._static: dict[str, Any] = {}
+
+    def convert(self, time_ns: int, seen: Observation) -> tuple[str, Any]:
+        """The topic and the message."""
         match seen:
             case Frame():
-                yield "/thermal/image_raw", time_ns, image_message(seen)
+                return "/thermal/image_raw", image_message(seen)
             case Lens():
-                yield "/thermal/camera_info", time_ns, _camera_info(seen, time_ns)
+                return "/thermal/camera_info", _camera_info(seen, time_ns)
             case CameraProfile():
-                yield "/thermal/camera_profile", time_ns, make("std_msgs/String", seen.name)
+                return "/thermal/camera_profile", make("std_msgs/String", seen.name)
             case AirTemperature():
-                reading = make("sensor_msgs/Temperature", header(time_ns, ""), seen.celsius, 0.0)
-                yield "/air_temperature", time_ns, reading
+                return "/air_temperature", make(
+                    "sensor_msgs/Temperature", header(time_ns, ""), seen.celsius, 0.0
+                )
             case Scan():
-                yield "/points", time_ns, _cloud(seen)
+                return "/points", _cloud(seen)
             case Transform(stamp_ns=None):
                 # A late subscriber may get only the last message, so each holds them all.
-                static[seen.child] = _stamped(seen, time_ns)
-                yield "/tf_static", time_ns, make("tf2_msgs/TFMessage", list(static.values()))
+                self._static[seen.child] = _stamped(seen, time_ns)
+                return "/tf_static", make("tf2_msgs/TFMessage", list(self._static.values()))
             case Transform():
-                yield "/tf", time_ns, make("tf2_msgs/TFMessage", [_stamped(seen, time_ns)])
+                return "/tf", make("tf2_msgs/TFMessage", [_stamped(seen, time_ns)])
+        raise TypeError(f"no message holds a {type(seen).__name__}")
+
+
+def write_bag(path: Path, observations: Iterable[tuple[int, Observation]]) -> None:
+    to_messages = ToMessages()
+    with closing(BagWriter(path)) as writer:
+        for time_ns, observation in observations:
+            topic, message = to_messages.convert(time_ns, observation)
+            writer.write(topic, time_ns, message)
+
+
+def serialise(message: Any) -> bytes:
+    return bytes(STORE.serialize_cdr(message, message.__msgtype__))
+
+
+def blank(kind: str) -> Any:
+    """A message with every field at its default, as rclpy would make it."""
+
+    def default(node: Nodetype, detail: Any) -> Any:
+        if node is Nodetype.NAME:
+            return blank(detail.replace("/msg/", "/"))
+        if node is Nodetype.BASE:
+            return {"string": "", "bool": False}.get(detail[0], 0)
+        (inner, element), length = detail
+        numeric = inner is Nodetype.BASE and element[0] != "string"
+        return np.zeros(length if node is Nodetype.ARRAY else 0, element[0]) if numeric else []
+
+    fields = STORE.fielddefs[kind.replace("/", "/msg/")][1]
+    return make(kind, *(default(*description) for _, description in fields))
 
 
 def make(kind: str, *values: Any, **named: Any) -> Any:

@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from gasleak_ros.camera.decode import to_grey
-from gasleak_ros.camera.frame import Frame
+from gasleak_ros.camera.frame import MAX_SIDE_PX, Frame
 from gasleak_ros.errors import InputError
 from gasleak_ros.pipeline import Observation, Unreadable
 from gasleak_ros.recordings.recording import CutShortError, Recording
@@ -26,6 +26,10 @@ def open_video(path: Path, fps: float | None) -> Recording:
         container.close()
         raise InputError(f"{path} holds no video")
     stream = container.streams.video[0]
+    if max(stream.width, stream.height) > MAX_SIDE_PX:
+        size = f"{stream.width}x{stream.height}"
+        container.close()
+        raise InputError(f"the video is {size}; the limit is {MAX_SIDE_PX} pixels a side")
     header_fps = float(stream.average_rate or stream.guessed_rate or 0)
     frames = stream.frames or round((container.duration or 0) / av.time_base * header_fps)
     return Recording(_frames(container, fps, header_fps, frames), frames or None)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,42 @@ class Leak:
     position: Position | None
     unlocated_because: str | None
     picture: Picture | None
+    image_size: tuple[int, int] = (0, 0)
+    # From the register: what operators have said, and when the leak was last raised.
+    review: str = "open"
+    raised_ns: int = 0
 
     @property
     def last_seen_s(self) -> float:
         return self.seen_s[-1][1]
+
+    def to_json(self) -> dict[str, Any]:
+        """As in leaks.json."""
+        grade, position = self.grade, self.position
+        return {
+            "id": self.id,
+            "confidence": round(self.confidence, 3),
+            "confirmed_s": self.confirmed_s and round(self.confirmed_s, 3),
+            "seen_s": _rounded(self.seen_s, 3),
+            "source": {
+                "time_s": round(self.last_seen_s, 3),
+                "pixel": list(map(round, self.source_pixel)),
+            },
+            "level": grade and grade.level,
+            "category": grade and grade.category,
+            "rate_lpm": grade and round(grade.rate_lpm, 2),
+            "rate_interval_lpm": grade and _rounded(grade.interval_lpm, 2),
+            "rate_g_h": grade and round(grade.rate_g_h),
+            "ungraded_because": self.ungraded_because,
+            "position": position
+            and {
+                "frame": position.frame,
+                "xyz": _rounded(position.xyz_m, 3),
+                "sigma_m": round(position.sigma_m, 3),
+            },
+            "unlocated_because": self.unlocated_because,
+        }
+
+
+def _rounded(values: Any, digits: int) -> Any:
+    return np.round(values, digits).tolist()

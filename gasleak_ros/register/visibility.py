@@ -9,6 +9,7 @@ from gasleak_ros.detect.view import View
 from gasleak_ros.locate.ranging import Depth
 from gasleak_ros.locate.surroundings import Surroundings
 from gasleak_ros.register.coverage import Blindness
+from gasleak_ros.register.route import Sight
 
 # 2.5 L/min, 10 cm wide, moving at 0.5 m/s.
 LEVEL_1_COLUMN_PPM_M = 800.0
@@ -27,11 +28,16 @@ RANGE_PERIOD_S = 1.0
 class Visibility:
     def __init__(self, surroundings: Surroundings) -> None:
         self.signal_to_noise = 0.0
+        self.sight = Sight((0.0, 0.0), None)
+        self.range_lack: str | None = None
         self._surroundings = surroundings
         self._ranged_s = -np.inf
         self._dilution = 1.0
 
     def judge(self, frame: Frame, view: View, calibration: Calibration | str) -> Blindness | None:
+        if abs(frame.time_s - self._ranged_s) >= RANGE_PERIOD_S:
+            self._ranged_s = frame.time_s
+            self._measure_range(frame, view)
         if not view.standing:
             middle = np.divide(view.grid.size, 2)
             travel = np.abs(carry(view.step, middle) - middle) / view.grid.size
@@ -39,21 +45,22 @@ class Visibility:
                 return Blindness.TOO_FAST
         if isinstance(calibration, str):
             return None
-        if abs(frame.time_s - self._ranged_s) >= RANGE_PERIOD_S:
-            self._ranged_s, self._dilution = frame.time_s, self._dilution_by_range(frame, view)
         contrast_k = np.abs(calibration.above_air_k(view.background.mean[2::4, 2::4]))
         share = calibration.profile.absorbed_share(LEVEL_1_COLUMN_PPM_M) * self._dilution
         noise_k = view.background.noise * calibration.kelvin_per_count
         self.signal_to_noise = float(np.quantile(contrast_k, 1 - NEEDED_SHARE) * share / noise_k)
         return None if self.signal_to_noise >= NEEDED_NOISES else Blindness.NO_CONTRAST
 
-    def _dilution_by_range(self, frame: Frame, view: View) -> float:
+    def _measure_range(self, frame: Frame, view: View) -> None:
         """With no range to go by, the scene is taken to be at a tunnel's distance."""
         lens = self._surroundings.lens(frame)
         if isinstance(lens, str):
-            return 1.0
+            self.range_lack = lens
+            return
         depth = self._surroundings.depth(frame, lens, np.array([0.0, 0.0, 1.0]))
-        if not isinstance(depth, Depth):
-            return 1.0
-        width_cells = LEVEL_1_WIDTH_M * lens.fx / depth.metres / view.grid.px_per_cell[0]
-        return min(float(width_cells) / RESOLVED_CELLS, 1.0) ** 2
+        self.range_lack = depth if isinstance(depth, str) else None
+        depth_m = depth.metres if isinstance(depth, Depth) else None
+        self.sight = Sight((lens.width / 2 / lens.fx, lens.height / 2 / lens.fy), depth_m)
+        cells_per_rad = lens.fx / float(view.grid.px_per_cell[0])
+        width_cells = LEVEL_1_WIDTH_M * cells_per_rad / depth_m if depth_m else RESOLVED_CELLS
+        self._dilution = min(width_cells / RESOLVED_CELLS, 1.0) ** 2

@@ -1,13 +1,8 @@
-"""leaks.json and leaks.csv."""
+"""Leaks as a table."""
 
 import csv
 import io
 from typing import Any
-
-import numpy as np
-
-from gasleak_ros.analysis import Analysis
-from gasleak_ros.register.leak import Leak
 
 FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -18,56 +13,9 @@ CSV_COLUMNS = (
 )
 
 
-def _rounded(values: Any, digits: int) -> Any:
-    return np.round(values, digits).tolist()
-
-
-def leak_json(leak: Leak) -> dict[str, Any]:
-    grade, position = leak.grade, leak.position
-    return {
-        "id": leak.id,
-        "confidence": round(leak.confidence, 3),
-        "confirmed_s": leak.confirmed_s and round(leak.confirmed_s, 3),
-        "seen_s": _rounded(leak.seen_s, 3),
-        "source": {
-            "time_s": round(leak.last_seen_s, 3),
-            "pixel": list(map(round, leak.source_pixel)),
-        },
-        "level": grade and grade.level,
-        "category": grade and grade.category,
-        "rate_lpm": grade and round(grade.rate_lpm, 2),
-        "rate_interval_lpm": grade and _rounded(grade.interval_lpm, 2),
-        "rate_g_h": grade and round(grade.rate_g_h),
-        "ungraded_because": leak.ungraded_because,
-        "position": position
-        and {
-            "frame": position.frame,
-            "xyz": _rounded(position.xyz_m, 3),
-            "sigma_m": round(position.sigma_m, 3),
-        },
-        "unlocated_because": leak.unlocated_because,
-    }
-
-
-def analysis_json(analysis: Analysis) -> dict[str, Any]:
-    clear = analysis.clear_share
-    return {
-        "format": FORMAT,
-        "complete": analysis.complete,
-        "camera": analysis.camera,
-        "duration_s": round(analysis.duration_s, 3),
-        "frames": {"read": analysis.frames_read, "used": analysis.frames_used},
-        "notices": analysis.notices,
-        "leaks": [leak_json(leak) for leak in analysis.leaks],
-        "coverage": None
-        if clear is None
-        else {"clear": round(clear, 3), "blind": round(1 - clear, 3)},
-    }
-
-
-def leaks_csv(leaks: list[Leak]) -> str:
+def leaks_csv(leaks: list[dict[str, Any]], more_columns: tuple[str, ...] = ()) -> str:
     rows = []
-    for leak in map(leak_json, leaks):
+    for leak in leaks:
         position = leak["position"] or {}
         spread = {
             ("source_x_px", "source_y_px"): leak["source"]["pixel"],
@@ -77,7 +25,7 @@ def leaks_csv(leaks: list[Leak]) -> str:
         rows.append(leak | position)
         for names, values in spread.items():
             rows[-1].update(zip(names, values or (), strict=False))
-    return to_csv(CSV_COLUMNS, rows)
+    return to_csv(CSV_COLUMNS + more_columns, rows)
 
 
 def to_csv(columns: tuple[str, ...], rows: list[dict[str, Any]]) -> str:

@@ -1,10 +1,14 @@
 """Draws a plume on its scene."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
+from gasleak_ros.camera.decode import decode_raw
+from gasleak_ros.camera.tones import to_8_bits
 from gasleak_ros.grade.crop import CROP_M
-from gasleak_ros.register.leak import Leak, Picture
+from gasleak_ros.register.leak import Picture, State
 
 WIDTH_PX = 640
 PLUME_BGR = np.array([40, 110, 255], np.float32)
@@ -12,8 +16,8 @@ MARK_BGR = (255, 255, 0)
 FULL_SCALE_FLICKER = 2.5
 
 
-def label(leak: Leak) -> str:
-    return f"{leak.id} " + (f"level {leak.grade.level}" if leak.grade else "ungraded")
+def label(leak_id: str, level: int) -> str:
+    return f"{leak_id} " + (f"level {level}" if level else "ungraded")
 
 
 def tint(grey: np.ndarray, plume: np.ndarray) -> np.ndarray:
@@ -52,4 +56,29 @@ def draw_enhanced(enhanced: np.ndarray) -> np.ndarray:
     grey = np.clip(128 + 127 * enhanced / FULL_SCALE_FLICKER, 0, 255).astype(np.uint8)
     image = cv2.resize(grey, (side, side), interpolation=cv2.INTER_CUBIC)
     cv2.line(image, (16, side - 16), (16 + round(side * 0.1 / CROP_M), side - 16), (255,), 3)
+    return image
+
+
+def draw_overlay(pixels: np.ndarray, view: Any) -> np.ndarray:
+    """A BGR picture from a camera's pixels and the LeakView message about them."""
+    grey = to_8_bits(pixels[view.top : view.bottom or None])
+    zoom = max(WIDTH_PX // grey.shape[1], 1)  # so that labels fit on a small camera's picture
+    grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_LINEAR)
+    image = (
+        tint(grey, decode_raw(view.plume))
+        if view.plume.width
+        else cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+    )
+    for leak in view.leaks:
+        x, y = leak.source_pixel
+        text = (
+            f"{leak.id} suspected" if leak.state == State.SUSPECTED else label(leak.id, leak.level)
+        )
+        mark_source(image, (zoom * float(x), zoom * float(y - view.top)), text)
+    if view.blind_because:
+        cv2.rectangle(image, (0, 0), (image.shape[1], 24), (0, 0, 0), -1)
+        text = f"Blind: {view.blind_because}"
+        cv2.putText(
+            image, text, (6, 17), cv2.FONT_HERSHEY_SIMPLEX, 0.45, PLUME_BGR.tolist(), 1, cv2.LINE_AA
+        )
     return image

@@ -3,11 +3,10 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
-from gasleak_ros.analysis import Analysis
 from gasleak_ros.errors import InputError
-from gasleak_ros.report.data import analysis_json, leaks_csv
-from gasleak_ros.report.page import render_page
+from gasleak_ros.report.data import FORMAT, leaks_csv
 
 
 def check_writable(folder: Path) -> None:
@@ -19,13 +18,13 @@ def check_writable(folder: Path) -> None:
 
 def write_whole(path: Path, text: str) -> None:
     """An interruption leaves the old file, never half of the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.part")
     partial.write_bytes(text.encode(errors="replace"))
     partial.replace(path)
 
 
-def write_report(analysis: Analysis, title: str, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    write_whole(folder / "leaks.json", json.dumps(analysis_json(analysis), indent=2) + "\n")
-    write_whole(folder / "leaks.csv", leaks_csv(analysis.leaks))
-    write_whole(folder / "report.html", render_page(analysis, title))
+def write_report(folder: Path, result: dict[str, Any], page: str) -> None:
+    write_whole(folder / "leaks.json", json.dumps({"format": FORMAT} | result, indent=2) + "\n")
+    write_whole(folder / "leaks.csv", leaks_csv(result["leaks"], ("state", "section", "route_m")))
+    write_whole(folder / "report.html", page)

@@ -1,43 +1,104 @@
-"""report.html: one page with its pictures inside."""
+"""report.html: one page with its pictures and clips inside."""
 
 import base64
+import json
 from importlib.resources import files
+from typing import Any
 
-import cv2
 import jinja2
-import numpy as np
 
-from gasleak_ros.analysis import Analysis
-from gasleak_ros.report.drawing import draw_enhanced, draw_still, label
+from gasleak_ros.report.plan import draw_plan
+from gasleak_ros.store import evidence
+from gasleak_ros.store.register import ACTIVE, GROWTH, Register, Review, date
 
 # Below this share of clear view, finding nothing is not reassuring.
 MOSTLY_CLEAR = 0.8
+# Past this many leaks the rest are only listed, so that the page still opens.
+MAX_DETAILED = 100
+MEDIA_TYPES = {"jpg": "image/jpeg", "mp4": "video/mp4"}
 
 
-def verdict(analysis: Analysis) -> tuple[str, str]:
+def verdict(leaks: int, patrol: dict[str, Any], noun: str = "found") -> tuple[str, str]:
     """A tone (alarm, doubt or clear) and one sentence."""
-    count, clear = len(analysis.leaks), analysis.clear_share
-    part = "" if analysis.complete else " in the part that could be read"
-    if count:
-        return "alarm", f"{count} leak{'s' * (count > 1)} found{part}"
-    if clear is None:
+    part = "" if patrol["complete"] else " in the part that was examined"
+    if leaks:
+        return "alarm", f"{leaks} leak{'s' * (leaks > 1)} {noun}{part * (noun == 'found')}"
+    if patrol["coverage"] is None:
         return "doubt", f"No leak seen{part}, but it is not known whether this camera could see one"
-    if clear < MOSTLY_CLEAR:
-        return "doubt", f"No leak seen{part}, but the camera was blind {1 - clear:.0%} of the time"
-    return "clear" if analysis.complete else "doubt", f"No leak found{part}"
+    if patrol["coverage"]["clear"] < MOSTLY_CLEAR:
+        blind = patrol["coverage"]["blind"]
+        return "doubt", f"No leak seen{part}, but the camera was blind {blind:.0%} of the time"
+    return "clear" if patrol["complete"] else "doubt", f"No leak {noun}{part}"
 
 
-def _data_url(image: np.ndarray) -> str:
-    jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
+def changes(register: Register, patrol: int) -> dict[str, list[str]]:
+    """The ids of what is new, back, grown and gone as of this patrol."""
+    found: dict[str, list[str]] = {"new": [], "back": [], "grown": [], "gone": []}
+    for leak_id, rate_lpm, earlier, then_lpm in register.rows(
+        "SELECT leak, rate_lpm, "
+        "(SELECT count(*) FROM visits WHERE leak = now.leak AND patrol < ?1), "
+        "(SELECT rate_lpm FROM visits WHERE leak = now.leak AND patrol < ?1 AND rate_lpm "
+        " ORDER BY patrol DESC LIMIT 1) FROM visits AS now WHERE patrol = ?1 ORDER BY leak",
+        patrol,
+    ):
+        if not earlier:
+            found["new"].append(leak_id)
+        elif rate_lpm and then_lpm and rate_lpm > GROWTH * then_lpm:
+            found["grown"].append(leak_id)
+    query = "SELECT DISTINCT leak FROM events WHERE patrol = ? AND note LIKE 'seen again%'"
+    found["back"] = [row[0] for row in register.rows(query, patrol)]
+    # Gone: closed by this patrol, or repaired since the one before it saw them.
+    found["gone"] = [
+        row[0]
+        for row in register.rows(
+            "SELECT id FROM leaks WHERE last_patrol < ?1 AND (state = ?2 AND last_patrol = ?1 - 1 "
+            "OR id IN (SELECT leak FROM events WHERE patrol = ?1 AND state = ?3)) ORDER BY id",
+            *(patrol, Review.REPAIRED.value, Review.NOT_SEEN_AGAIN.value),
+        )
+    ]
+    return found
 
 
-def render_page(analysis: Analysis, title: str) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["still"] = lambda leak: _data_url(draw_still(leak.picture, label(leak)))
-    environment.filters["enhanced"] = lambda crop: _data_url(draw_enhanced(crop))
+def _detailed(register: Register, leak: dict[str, Any]) -> dict[str, Any]:
+    media = {
+        kind: f"data:{MEDIA_TYPES[kind[-3:]]};base64,{base64.b64encode(data).decode()}"
+        for kind, data in evidence.fetch(register, leak["id"], leak["patrol"]).items()
+    }
+    return leak | register.history(leak["id"]) | {"media": media}
+
+
+def render_page(register: Register, patrol_id: int | None = None) -> str:
+    """The page of one patrol or, with none given, of the whole register."""
+    query = "SELECT * FROM patrols WHERE coalesce(id = ?, summary != '{}') ORDER BY id DESC LIMIT 1"
+    row = next(iter(register.rows(query, patrol_id)), None)
+    leaks = register.leaks(patrol_id)
+    context: dict[str, Any] = {"patrol": None, "changes": None, "plan": None}
+    patrol = {"complete": True, "coverage": None}
+    if row:
+        patrol = json.loads(row["summary"]) | {"started": date(row["started_ns"])}
+        first = not register.rows("SELECT 1 FROM patrols WHERE id < ?", row["id"])
+        waypoints = register.rows(
+            "SELECT * FROM waypoints WHERE patrol = ? ORDER BY time_s", row["id"]
+        )
+        context = {
+            "patrol": patrol,
+            "changes": None if first else changes(register, row["id"]),
+            "plan": draw_plan(waypoints, leaks),
+        }
+    active = [leak for leak in leaks if leak["state"] in ACTIVE]
+    tone, sentence = (
+        verdict(len(leaks), patrol) if patrol_id else verdict(len(active), patrol, "open")
+    )
     template = files("gasleak_ros.report").joinpath("report.html").read_text("utf-8")
-    tone, sentence = verdict(analysis)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.filters["when"] = lambda text: text.replace("T", " ")[:16] + " UTC"
     return environment.from_string(template).render(
-        analysis=analysis, title=title, tone=tone, verdict=sentence
+        context,
+        whole_register=patrol_id is None,
+        tone=tone,
+        verdict=sentence,
+        leaks=leaks,
+        detailed=[_detailed(register, leak) for leak in leaks[:MAX_DETAILED]],
     )

@@ -32,5 +32,6 @@ class Conditions:
     lossy_chance: float = 0.5  # that 8-bit frames went through a codec
     distractors: int = 0
     outdoors: bool = False
+    bare: bool = False  # with no pipework at all
     exact_lpm: tuple[float, ...] = ()  # each hole's rate, in place of the drawn one; 0 seals it
     take: int = 0  # another recording of the same place

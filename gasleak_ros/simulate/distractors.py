@@ -80,6 +80,40 @@ def walker(rng: np.random.Generator, stage: Stage) -> Draw:
     return stage.solids(at)
 
 
+def animal(rng: np.random.Generator, stage: Stage) -> Draw:
+    """A soft, furry body that forages, rests and dashes, partly hidden by grass."""
+    x, y = stage.rays[:2] * stage.lens.fx / stage.lens.width
+    size, home = log_uniform(rng, 0.008, 0.13), rng.uniform(-0.35, 0.35, 2)
+    roam = Wander(rng, np.full(2, log_uniform(rng, 0.03, 0.3)), (log_uniform(rng, 1.5, 10), 30), 4)
+    pace = Wander(rng, np.full(1, 0.9), (2, 10), modes=2)
+    parts = int(rng.integers(1, 6))
+    limbs = Wander(rng, np.full(2 * parts, 0.6 * size), (log_uniform(rng, 0.4, 3), 30))
+    radii, softness = size * rng.uniform(0.3, 1, parts), log_uniform(rng, 0.1, 1)
+    fur = fractal_texture(rng, rng.uniform(1, 2))
+    grass = sample_tile(fur, 200 * y, 200 * x) + rng.uniform(0, 4)
+    warmer_k, mottling = log_uniform(rng, 0.4, 15), rng.uniform(0, 0.3)
+    kelvin = float(stage.scene.wall_k.mean()) + warmer_k
+
+    def draw(view: View, _eye: Pose, time_s: float) -> None:
+        centre = home + roam.at(time_s + pace.integral(np.array([time_s]))[0, 0])
+        inside = np.full_like(x, -9)
+        for (part_x, part_y), radius in zip(
+            centre + limbs.at(time_s).reshape(-1, 2), radii, strict=True
+        ):
+            np.maximum(
+                inside,
+                1 - cv2.magnitude(x - float(part_x), y - float(part_y)) / float(radius),
+                out=inside,
+            )
+        cover = np.clip(inside / softness + 0.3, 0, 1) * np.clip(grass, 0, 1)
+        coat = sample_tile(
+            fur, (x - float(centre[0])) * (30 / size), (y - float(centre[1])) * (30 / size)
+        )
+        view.kelvin += cover * (kelvin + warmer_k * mottling * coat - view.kelvin)
+
+    return draw
+
+
 def drip(rng: np.random.Generator, stage: Stage) -> Draw:
     top_m, period_s = stage.point_on_solid(rng), log_uniform(rng, 0.08, 1.5)
     kelvin, radius_m = stage.scene.air_k + rng.normal(-2, 5), rng.uniform(0.002, 0.007)
@@ -140,7 +174,7 @@ def clouds(rng: np.random.Generator, stage: Stage) -> Draw:
     """Two layers that drift apart, so that shapes grow and dissolve as they cross the view."""
     tiles = [fractal_texture(rng, rng.uniform(1.2, 2.0)) for _ in range(2)]
     x, y = stage.rays[:2, ::2, ::2] * stage.lens.fx / stage.lens.width * rng.uniform(100, 300)
-    drift = rng.normal(0, 1, 2) * log_uniform(rng, 0.1, 6)
+    drift = rng.normal(0, 1, 2) * log_uniform(rng, 0.1, 10)
     drifts = [drift, drift * rng.uniform(0.5, 1) + rng.normal(0, 0.2, 2) * np.abs(drift).max()]
     cover, softness = rng.uniform(-0.5, 2.2), log_uniform(rng, 0.5, 4)
     share, air_k = log_uniform(rng, 0.03, 0.8), float(stage.scene.air_k)
@@ -190,6 +224,16 @@ def cycling_heater(rng: np.random.Generator, stage: Stage) -> Draw:
 
 
 Kind = Callable[[np.random.Generator, Stage], Draw]
-FIXED_IN_THE_IMAGE = (clouds, foliage)
-IN_TUNNELS: tuple[Kind, ...] = (walker, walker, steam, steam, drip, tag, cycling_heater, foliage)
-OUTDOORS: tuple[Kind, ...] = (clouds, clouds, clouds, foliage, foliage, walker, tag)
+FIXED_IN_THE_IMAGE = (animal, clouds, foliage)
+IN_TUNNELS: tuple[Kind, ...] = (
+    walker,
+    walker,
+    steam,
+    steam,
+    drip,
+    tag,
+    cycling_heater,
+    foliage,
+    animal,
+)
+OUTDOORS: tuple[Kind, ...] = (clouds, clouds, clouds, foliage, foliage, walker, animal, animal, tag)

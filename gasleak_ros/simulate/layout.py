@@ -113,6 +113,10 @@ def build_yard(rng: np.random.Generator, site: Site) -> Scene:
             hardware.add(hole.xyz_m - radius_m * Z, -8 * Z, radius_m)
         else:
             hardware.add(hole.xyz_m - radius_m * Z, rng.normal(0, 1.5, 3) * (1, 1, 0.2), radius_m)
+        # Other vents stand near, and the gas drifts past their mouths.
+        for _ in range(rng.integers(3)):
+            top_m = hole.xyz_m + rng.normal(0, (0.5, 0.2, 0.3))
+            hardware.add(top_m, -8 * Z, log_uniform(rng, 0.025, 0.15))
     focus_m = site.holes[0].xyz_m
     range_m = float(np.linalg.norm(focus_m - site.eye_m))
     for _ in range(rng.integers(2, 14)):

@@ -127,6 +127,10 @@ class Plume:
         offset_m = np.column_stack(xyz_m) + swirl * (radius_m * resolved)[:, None]
         return Puffs(self.hole.xyz_m + offset_m, sigma_m, volume_m3, age_s)
 
+    def mean_velocity_m_s(self, age_s: np.ndarray) -> np.ndarray:
+        velocity_m_s = np.gradient(self._path.offset_m, AGES_S, axis=0)
+        return np.column_stack([np.interp(age_s, AGES_S, axis) for axis in velocity_m_s.T])
+
     def _meander(self, time_s: float, age_s: np.ndarray) -> np.ndarray:
         """Unit sway (n, 3), shared by gas of one age. Older gas answers to slower eddies."""
         age = age_s.astype(np.float32)[:, None]

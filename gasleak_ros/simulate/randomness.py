@@ -39,7 +39,9 @@ class Wander:
         self, rng: np.random.Generator, rms: np.ndarray, periods_s: Span, modes: int = 8
     ) -> None:
         shape = (len(rms), modes)
-        self._rad_s = 2 * np.pi / np.exp(rng.uniform(*np.log(periods_s), shape))
+        self._rad_s = (
+            2 * np.pi / np.exp(rng.uniform(np.log(periods_s[0]), np.log(periods_s[1]), shape))
+        )
         self._phase = rng.uniform(0, 2 * np.pi, shape)
         self._amplitude = np.asarray(rms)[:, None] * np.sqrt(2 / modes)
 

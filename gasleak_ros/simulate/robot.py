@@ -37,7 +37,7 @@ class Robot:
         self.tunnel_in_map = Pose(heading, np.append(rng.uniform(-50, 50, 2), 0))
         self._lidar = scenario.mount @ Pose(OPTICAL_IN_BODY.T, np.array([0, -0.1, 0]))
         # A 64-beam lidar's share of the camera's view.
-        up, left = np.radians(np.mgrid[-22.5:22.5:64j, -30:30:170j]).reshape(2, -1)  # type: ignore[misc]
+        up, left = np.radians(np.mgrid[-22.5:22.5:64j, -30:30:170j]).reshape(2, -1)
         beams = [np.cos(up) * np.cos(left), np.cos(up) * np.sin(left), np.sin(up)]
         self._beams = np.array(beams, np.float32)
         self._scanned: tuple[Pose, np.ndarray] | None = None

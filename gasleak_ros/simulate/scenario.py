@@ -71,20 +71,24 @@ class Scenario:
         air_k = self.air_c + ZERO_CELSIUS_K
         site = Site(self.mount.translation_m, self._side, air_k, self.contrast_k, holes, length_m)
         self.scene = (build_yard if conditions.outdoors else build_tunnel)(rng, site)
+        if conditions.bare:
+            self.scene.solids.clear()
         draught, ambient_m_s = self._draw_draught(rng)
-        self._plumes: list[Emitter] = []
+        self.plumes: list[Emitter] = []
         for index, hole in enumerate(holes[: conditions.leaks]):
             rate_lpm = conditions.exact_lpm[index] if conditions.exact_lpm else hole.rate_lpm
             mixing, eddies = _draw_mixing(rng, ambient_m_s), Turbulence.random(rng)
             own_rng = np.random.default_rng(rng.integers(2**32))
             if rate_lpm:
                 hole = replace(hole, rate_lpm=rate_lpm)
-                self._plumes.append(plume(own_rng, hole, draught, mixing, eddies))
-        self.holes = [plume.hole for plume in self._plumes]
+                self.plumes.append(plume(own_rng, hole, draught, mixing, eddies))
+        self.holes = [plume.hole for plume in self.plumes]
 
         # The canvas is larger than the image, so that vibration has something to bring into view.
         self._margin_px = 2 + int(2 * shake_rad * focal_px)
-        self._canvas = Lens.centred(*(s + 2 * self._margin_px for s in (width, height)), focal_px)
+        self._canvas = Lens.centred(
+            width + 2 * self._margin_px, height + 2 * self._margin_px, focal_px
+        )
         self._rays = pixel_rays(self._canvas)
         self._rendered: tuple[Pose, View] | None = None
         self._last_eye: tuple[float, Pose] | None = None
@@ -174,7 +178,7 @@ class Scenario:
         return drawn
 
     def _gas_k(self, view: View, eye: Pose, time_s: float) -> np.ndarray:
-        near = [p for p in self._plumes if abs(p.hole.xyz_m - eye.translation_m)[0] < IN_SIGHT_M]
+        near = [p for p in self.plumes if abs(p.hole.xyz_m - eye.translation_m)[0] < IN_SIGHT_M]
         if not near:
             return np.zeros_like(view.kelvin)
         centres_m, sigmas_m, volumes_m3 = [], [], []

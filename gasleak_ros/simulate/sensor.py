@@ -24,7 +24,9 @@ class Sensor:
         self._noise_bank = rng.standard_normal(3 * height * width, np.float32)
         self._blur_px = rng.uniform(0.3, 1.0) * max(width / 640, 0.6)
         self._line_noise_k = [self.noise_k * log_uniform(rng, 0.03, 0.5) for _ in range(2)]
-        self._edge_jitter_px = log_uniform(rng, 0.005, 0.2) * (rng.random() < 0.5)
+        self._edge_jitter_px = (
+            log_uniform(rng, 0.005, 0.2) * (rng.random() < 0.5) * min(width / 480, 1)
+        )
         self._lagged: np.ndarray | None = None
         self._lag_share = float(np.exp(-1 / conditions.fps / THERMAL_LAG_S))
 
@@ -40,7 +42,7 @@ class Sensor:
         self._freeze_from_s = rng.uniform(0.2, 5) if soon else rng.uniform(60, 180)
         self._freeze_s = log_uniform(rng, 0.5, 3)
         self._counts = np.zeros(self._shape, np.uint16)
-        self._rng = np.random.default_rng([rng.integers(2**32), conditions.take])
+        self._rng = np.random.default_rng([int(rng.integers(2**32)), conditions.take])
 
     def frozen(self, time_s: float) -> bool:
         return 0 <= time_s - self._freeze_from_s < self._freeze_s
@@ -77,7 +79,7 @@ class Sensor:
         """The shutter leaves a new fixed pattern, vignette and offset."""
         height, width = self._shape
         rows, columns = self._line_noise()
-        down, across = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+        down, across = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
         vignette = (down**2 + across**2).astype(np.float32)
         self._pattern = self._pattern_k * (self._white() + 0.3 * rows + 0.6 * columns)
         self._pattern += self._rng.normal(0, 0.06) * vignette + self._rng.normal(0, 0.25)

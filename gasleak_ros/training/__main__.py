@@ -3,7 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 import typer
@@ -31,17 +31,17 @@ def main(
 ) -> None:
     """Simulate, train and export. Run it again to resume."""
     # Name: how to simulate a clip, how many, how to train, and for how many steps.
-    recipes = {
-        "finder": (simulate_still_views, 10_000, train_finder, 12_000),
+    recipes: dict[str, tuple[Any, int, Any, int]] = {
+        "finder": (simulate_still_views, 13_000, train_finder, 18_000),
         "enhancer": (simulate_plume_clip, 2_000, train_enhancer, 3_000),
-        "crnn": (partial(simulate_windows, out), 14_000, train_crnn, 10_000),
+        "crnn": (partial(simulate_windows, out), 23_000, train_crnn, 22_000),
         "finder_moving": (
             simulate_moving_views,
             12_000,
             partial(train_finder, moving=True),
             10_000,
         ),
-        "basicvsr": (simulate_scene_clips, 2_000, train_basicvsr, 4_000),
+        "basicvsr": (simulate_scene_clips, 1_200, train_basicvsr, 2_500),
     }
     if unknown := set(only or ()) - set(recipes):
         raise typer.BadParameter(f"no network is called {', '.join(sorted(unknown))}")

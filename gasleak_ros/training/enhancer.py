@@ -98,7 +98,8 @@ class VideoEnhancer(nn.Module):
         states: list[torch.Tensor] = []
         for index, direction in enumerate(self.directions):
             behind = [torch.zeros_like(inputs[0][:, :1]).repeat(1, self.width, 1, 1)] * 2
-            flow_behind, passed = flows[:, :, int(direction == BACKWARD)], {}
+            flow_behind = flows[:, :, int(direction == BACKWARD)]
+            passed: dict[int, torch.Tensor] = {}
             for now in range(count)[::direction]:
                 neighbours = behind
                 if self.align and passed:

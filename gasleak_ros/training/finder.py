@@ -11,7 +11,7 @@ from gasleak_ros.detect.background import CHANNELS, FLOW_X, FLOW_Y, SIGNED
 from gasleak_ros.detect.finder import STRIDE, VOTE_CELLS
 from gasleak_ros.training.export import export
 from gasleak_ros.training.finder_data import HEIGHT, WIDTH
-from gasleak_ros.training.layers import Residual, conv
+from gasleak_ros.training.layers import Decoder, Residual, conv
 from gasleak_ros.training.loop import DEVICE, fit, tensor
 from gasleak_ros.training.shards import STEPS_PER_UNIT, Examples
 
@@ -36,9 +36,7 @@ class Finder(nn.Module):
                 nn.Sequential(conv(80, 96, 2), Residual(conv(96, 96))),
             ]
         )
-        widths = [(96, 80), (80, 48), (48, 32)]
-        self.narrow = nn.ModuleList([conv(wide, slim, kernel=1) for wide, slim in widths])
-        self.merge = nn.ModuleList([conv(slim, slim) for _, slim in widths])
+        self.up = Decoder((96, 80, 48, 32))
         self.head = nn.Conv2d(32, 5, 3, padding=1)
         self.head.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 0, -2]))
 
@@ -46,9 +44,7 @@ class Finder(nn.Module):
         skips = []
         for stage in self.down:
             skips.append(x := stage(x))
-        for narrow, merge, skip in zip(self.narrow, self.merge, skips[-2::-1], strict=True):
-            x = merge(skip + functional.interpolate(narrow(x), scale_factor=2.0))
-        return self.head(x)
+        return self.head(self.up(skips))
 
 
 def _augmented(batch: np.ndarray, rng: np.random.Generator, moving: bool) -> list[torch.Tensor]:

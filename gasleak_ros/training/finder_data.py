@@ -18,6 +18,7 @@ from gasleak_ros.training.shards import Example, to_bytes
 
 HEIGHT, WIDTH = 128, 160
 MAX_LEAKS = 3
+LONG_SHARE = 0.25
 FLICKERING_SHARE = 0.25  # of the gas, where a moving view has no time to measure it
 NO_SOURCE = (-1000.0, -1000.0, 0.0)
 
@@ -61,11 +62,44 @@ def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
     )
 
 
+def _long_watch(rng: np.random.Generator, conditions: Conditions) -> Conditions:
+    small = replace(
+        conditions,
+        width=160,
+        height=120,
+        fps=min(conditions.fps, 15 if rng.random() < 0.3 else 9),
+        noise_mk=(8, 60),
+        speed_m_s=0,
+        distractors=max(conditions.distractors, 1),
+    )
+    if rng.random() < 0.65:
+        return small
+    # A camera trap's view: open ground, with whatever wanders through.
+    return replace(
+        small,
+        outdoors=True,
+        bare=True,
+        leaks=0,
+        contrast_k=(0.5, 15),
+        distractors=2,
+        bits=16,
+        vibration_mrad=(0, 0.3),
+    )
+
+
 def simulate_still_views(seed: int) -> Iterator[Example]:
     rng = np.random.default_rng([seed, 1])
     conditions = _conditions(rng, moving=False)
     frames = round(log_uniform(rng, 12, 40) * max(1, (conditions.fps / 9) ** 0.5))
-    moments = {frames - 1, *rng.integers(6, frames, size=2).tolist()}
+    extra_moments = 2
+    if rng.random() < LONG_SHARE:
+        # Slow cameras and long watches leave fading trails, which short clips never show.
+        conditions, frames, extra_moments = (
+            _long_watch(rng, conditions),
+            int(rng.integers(35, 90)),
+            5,
+        )
+    moments = {frames - 1, *rng.integers(6, frames, size=extra_moments).tolist()}
     return _views(Scenario(seed, conditions, frames / conditions.fps), moments, moving=False)
 
 
@@ -98,7 +132,7 @@ def _views(scenario: Scenario, moments: set[int], moving: bool) -> Iterator[Exam
 def _example(features: np.ndarray, gas_to_noise: np.ndarray, cells: np.ndarray) -> Example:
     """Each source comes with how far the gas beside it stands above the noise."""
     down, across = np.indices(gas_to_noise.shape)
-    sources = np.tile(np.float32(NO_SOURCE), (MAX_LEAKS, 1))
+    sources = np.tile(np.array(NO_SOURCE, np.float32), (MAX_LEAKS, 1))
     for source, (x, y) in zip(sources, cells, strict=False):
         beside = np.sort(gas_to_noise[np.hypot(across - x, down - y) < 16])
         inside = 0 <= x < gas_to_noise.shape[1] and 0 <= y < gas_to_noise.shape[0]

@@ -27,7 +27,7 @@ def fit(
     weight_decay: float = 0.05,
 ) -> None:
     """Train in place, resuming from `checkpoint` if it exists. Leaves the model on the CPU."""
-    model.to(DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    model.to(DEVICE, memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(
         model.parameters(), learning_rate, weight_decay=weight_decay, fused=True
     )
@@ -54,7 +54,7 @@ def fit(
             checkpoint.with_suffix(".part").replace(checkpoint)
             print(f"{checkpoint.stem}: step {step}/{steps}, loss {np.mean(losses):.4f}", flush=True)
             losses.clear()
-    model.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    model.to("cpu", memory_format=torch.contiguous_format).eval()
 
 
 def tensor(array: np.ndarray) -> torch.Tensor:

@@ -11,13 +11,13 @@ from torch.nn import functional
 
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.pipeline import Pipeline
+from gasleak_ros.report.markdown import table
 from gasleak_ros.simulate.conditions import Conditions
 from gasleak_ros.simulate.scenario import Scenario
 from gasleak_ros.training.envelope import exactly
 from gasleak_ros.training.loop import fit, tensor
 from gasleak_ros.training.papers.backgrounds import BACKGROUNDS
 from gasleak_ros.training.papers.farneback import Thresholds, moving_areas
-from gasleak_ros.training.papers.markdown import table
 from gasleak_ros.training.papers.models import BINARY_INPUT, binary_cnn
 from gasleak_ros.training.shards import Example, Examples
 

@@ -14,11 +14,11 @@ from gasleak_ros.calibrate.fit import fit_site
 from gasleak_ros.calibrate.gather import Take, gather
 from gasleak_ros.grade.levels import Grade
 from gasleak_ros.grade.windows import STRIDE_FRAMES
+from gasleak_ros.report.markdown import table
 from gasleak_ros.settings import Settings
 from gasleak_ros.simulate.robot import Robot
 from gasleak_ros.training.loop import DEVICE, autocast, tensor
 from gasleak_ros.training.papers import rig
-from gasleak_ros.training.papers.markdown import table
 from gasleak_ros.training.papers.models import LEVELS, TunnelNetwork
 from gasleak_ros.training.shards import Examples
 
@@ -63,7 +63,7 @@ def augment(window: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if source == 1:
         turn = cv2.getRotationMatrix2D((width / 2, height / 2), 45, 1)
         window = np.array([cv2.warpAffine(frame, turn, (width, height)) for frame in window])
-    window = (np.flip(window, rng.integers(1, 3)) if source == 2 else window).astype(
+    window = (np.flip(window, int(rng.integers(1, 3))) if source == 2 else window).astype(
         np.float32
     ) / 255
     if change == 1:

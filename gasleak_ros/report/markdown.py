@@ -1,4 +1,4 @@
-"""Tables for docs/papers.md."""
+"""Tables in Markdown."""
 
 from collections.abc import Iterable, Sequence
 

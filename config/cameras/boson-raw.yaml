@@ -1,0 +1,6 @@
+description: >-
+  FLIR Boson whose counts are not temperatures, so nothing is graded. Unfiltered 8-14 um: 5 to
+  20 times less methane signal than a gas camera. Expect only large leaks on strong contrast.
+absorption_gain: 0.0056
+knee_ppm_m: 550
+sensitivity_factor: 2.0

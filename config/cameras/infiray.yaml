@@ -1,0 +1,9 @@
+description: >-
+  InfiRay P2 Pro or TC001. Unfiltered 8-14 um: 5 to 20 times less methane signal than a gas
+  camera. Expect only large leaks on strong contrast.
+kelvin_per_count: 0.015625
+# The stream stacks a picture on top of the temperatures.
+rows_by_height: {384: [192, 384]}
+absorption_gain: 0.0056
+knee_ppm_m: 550
+sensitivity_factor: 2.0

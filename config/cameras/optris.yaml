@@ -1,0 +1,9 @@
+description: >-
+  Optris PI or Xi. Unfiltered 8-14 um: 5 to 20 times less methane signal than a gas camera.
+  Expect only large leaks on strong contrast.
+# (count - 1000) / 10 degrees Celsius
+kelvin_per_count: 0.1
+kelvin_at_zero: 173.15
+absorption_gain: 0.0056
+knee_ppm_m: 550
+sensitivity_factor: 2.0

@@ -1,0 +1,23 @@
+"""The simulated recordings that the benchmark is timed on."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gasleak_ros.recordings.bag_writer import write_bag
+from gasleak_ros.simulate.conditions import Conditions
+from gasleak_ros.simulate.robot import Robot
+from gasleak_ros.simulate.scenario import Scenario
+
+FPS = 30
+_STILL = Conditions(shutter_chance=0, range_m=(2, 3))
+SCENES = {
+    "halted, no leak": replace(_STILL, leaks=0),
+    "halted, one leak": _STILL,
+    "driving": replace(_STILL, speed_m_s=0.5),
+    "halted, six leaks": replace(_STILL, leaks=6, range_m=(3, 3.5), lens_mm=(9, 9)),
+}
+
+
+def record(scene: str, size: tuple[int, int], frames: int, seed: int, path: Path) -> None:
+    conditions = replace(SCENES[scene], width=size[0], height=size[1])
+    write_bag(path, Robot(Scenario(seed, conditions, frames / FPS)).observations())

@@ -1,0 +1,1 @@
+"""The leak register: one SQLite file that outlives the patrol."""

@@ -1,0 +1,40 @@
+import numpy as np
+
+from gasleak_ros.detect.finder import Findings, Sighting
+from gasleak_ros.detect.tracks import Tracker
+from gasleak_ros.settings import Settings
+
+
+def look(tracker, *sources, one_plume=False):
+    sightings = [
+        Sighting(np.array(cell, float), 1.0, score, np.zeros(4)) for cell, score in sources
+    ]
+    plumes = np.full((32, 40), int(one_plume))
+    tracker.update(Findings(sightings, plumes, np.eye(3), plumes))
+    return [track.confirmed for track in tracker.tracks]
+
+
+def test_one_glimpse_is_a_suspicion_and_is_withdrawn():
+    tracker = Tracker(Settings())
+    assert look(tracker, ((50, 50), 0.99)) == [False]
+    assert [look(tracker) for _ in range(4)][-1] == []
+
+
+def test_a_confirmed_leak_outlasts_being_hidden():
+    tracker = Tracker(Settings())
+    assert [look(tracker, ((50, 50), 0.99)) for _ in range(5)][-1] == [True]
+    assert [look(tracker) for _ in range(100)][-1] == [True]
+    assert look(tracker, ((53, 48), 0.3)) == [True]
+    assert tracker.tracks[0].in_view
+
+
+def test_a_second_source_in_the_same_plume_must_be_surer():
+    def after_a_while(score, one_plume):
+        tracker = Tracker(Settings())
+        for _ in range(30):
+            states = look(tracker, ((30, 50), 0.999), ((90, 50), score), one_plume=one_plume)
+        return states
+
+    assert after_a_while(0.9, one_plume=False) == [True, True]
+    assert after_a_while(0.9, one_plume=True) == [True]
+    assert after_a_while(0.995, one_plume=True) == [True, True]
