@@ -35,7 +35,7 @@ class Follower:
         self._locator = Locator(surroundings, settings.localisation_sigma_m)
         self.grader = Grader(networks, judge)
         self._scale: Scale | None = None
-        self._pictured_s, self._pictured_score = -math.inf, 0.0
+        self._pictured_s = self._merit = -math.inf
 
     def grade(self, view: View) -> None:
         """Call on every frame."""
@@ -58,15 +58,18 @@ class Follower:
         sigma_px = track.sighting.sigma_cells * view.grid.px_per_cell[0]
         # Triangulation needs each sight as it was, not smoothed by those before it.
         sighted = pixel if view.standing else view.grid.to_pixel(track.sighting.cell)
-        position, reach = self._locator.update(frame, sighted, sigma_px)
+        position, reach = self._locator.update(frame, sighted, sigma_px, view.standing)
         scale = self._judge.scale(frame, view, calibration, reach)
         self._scale, lack = (None, scale) if isinstance(scale, str) else (scale, None)
 
         picture = None
-        clear_enough = track.sighting.score >= 0.9 * self._pictured_score
-        if track.confirmed and clear_enough and time_s - self._pictured_s >= PICTURE_PERIOD_S:
+        # The best picture is a sure one, from a halt, with the source near the middle.
+        off_centre = float(np.abs(2 * track.cell / view.grid.size - 1).max())
+        merit = track.sighting.score + view.standing - 0.3 * off_centre
+        stale = time_s - self._pictured_s >= PICTURE_PERIOD_S and merit > self._merit - 0.02
+        if track.confirmed and (stale or merit > self._merit + 0.1):
             picture = take_picture(view, findings, track.cell, self.grader.enhanced)
-            self._pictured_s, self._pictured_score = time_s, track.sighting.score
+            self._pictured_s, self._merit = time_s, merit
         corners = view.grid.to_pixel(track.sighting.region.reshape(2, 2))
         (left, top), (right, bottom) = np.clip(corners, 0, frame.size).astype(int).tolist()
         grade = self.grader.grade

@@ -27,7 +27,7 @@ SIGHTING_PERIOD_S = 1.0
 STILL_PERIOD_S = 6.0
 ROUTE_PERIOD_S = 5.0
 RETRY_S = 5.0
-SHOW_PERIOD_S = 0.25
+SHOW_PERIOD_S = 0.35
 # A waypoint is kept back until any leak seen from it has had time to be confirmed.
 SETTLED_S = 3.0
 

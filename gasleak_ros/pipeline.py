@@ -166,7 +166,7 @@ class Pipeline:
         if findings:
             calibration = self.calibration = self.radiometry.calibration(frame)
             blindness = self.visibility.judge(frame, view, calibration)
-            if findings.shows_gas and not detector.tracks:
+            if findings.shows_gas and not (detector.tracks or findings.sightings):
                 blindness = Blindness.SOURCE_UNSEEN
             if findings.crowded:
                 blindness = Blindness.TOO_MANY

@@ -51,9 +51,9 @@ class Settings(_Model):
     """The error of the robot's own position, in metres; added to each leak's covariance."""
 
     suspect_score: float = Field(default=0.7, ge=0.15, le=0.99)
-    """The finder's score that raises a suspicion. Looks that score higher add evidence."""
-    confirm_evidence: float = Field(default=4.0, ge=0.5, le=100)
-    """The evidence that confirms a leak. A clear plume gathers about 9 a second."""
+    """Looks at a source that score above this add evidence, and those below take it away."""
+    confirm_evidence: float = Field(default=6.0, ge=0.5, le=100)
+    """The evidence that confirms a leak. A clear plume gathers about 12 a second."""
     max_plumes: int = Field(default=8, ge=1, le=32)
     """How many sources are followed in one view; the strongest are kept."""
 
@@ -110,7 +110,7 @@ class SimulatorSettings(_Model):
     node = "simulator"
     live = ()
 
-    seed: int = Field(default=3, ge=0, le=10**9)
+    seed: int = Field(default=1, ge=0, le=10**9)
     """Draws the tunnel, the leaks and the camera."""
     leaks: int = Field(default=2, ge=0, le=20)
     """How many leaks lie along the patrol."""

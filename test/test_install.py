@@ -7,11 +7,13 @@ from support import ROOT
 
 WITHOUT_ROS_OR_TORCH = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "rclpy", "sensor_msgs", "onnx"]))
 sys.path.insert(0, sys.argv.pop(1))
 from gasleak_ros.cli import main
 assert main.__file__.startswith(sys.path[0])
-main.main()
+try:
+    main.main()
+finally:
+    assert not {"torch", "rclpy", "sensor_msgs", "onnx"} & set(sys.modules)
 """
 
 

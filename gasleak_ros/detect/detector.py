@@ -9,7 +9,8 @@ from gasleak_ros.detect.view import View
 from gasleak_ros.networks import Networks
 from gasleak_ros.settings import Settings
 
-STILL_LOOK_PERIOD_S = 0.16
+STILL_LOOK_PERIOD_S = 0.29
+DECIDING_LOOK_PERIOD_S = 0.16
 # At 1 m/s a near hole crosses the view in half a second.
 MOVING_LOOK_PERIOD_S = 0.095
 
@@ -25,16 +26,14 @@ class Detector:
 
     @property
     def tracks(self) -> list[Track]:
-        return self._tracker.tracks
+        """Those that are at least suspected."""
+        return [track for track in self._tracker.tracks if track.suspected]
 
     def update(self, frame: Frame, interrupted: bool, under_way: bool | None) -> Findings | None:
         """Every frame feeds the view. Those on which the network looks return findings."""
         view = self.view
         if interrupted:
-            for track in self.tracks:
-                track.in_view = False
-            if under_way or not view.standing:  # the picture has moved on, unseen
-                self.tracks.clear()
+            self._tracker.interrupt(moved_on=under_way or not view.standing)
             view.restart(frame)
             self._unexamined, self._looked_s = 0, -math.inf
         else:
@@ -45,11 +44,13 @@ class Detector:
             return None
         self.frames_examined += self._unexamined
         self._unexamined = 0
-        period_s = STILL_LOOK_PERIOD_S if view.standing else MOVING_LOOK_PERIOD_S
+        undecided = any(not track.confirmed for track in self._tracker.tracks)
+        period_s = DECIDING_LOOK_PERIOD_S if undecided else STILL_LOOK_PERIOD_S
+        period_s = period_s if view.standing else MOVING_LOOK_PERIOD_S
         if frame.time_s - self._looked_s < period_s:
             return None
         self._looked_s = frame.time_s
         finder = self._networks.finder if view.standing else self._networks.finder_moving
         findings = find_sources(finder, view, self._settings.max_plumes)
-        self._tracker.update(findings)
+        self._tracker.update(findings, view.standing)
         return findings

@@ -17,6 +17,7 @@ AGREE_CELLS = 6.0
 APART_CELLS = 14.0
 # A true source draws a dozen votes. Averaging the best few discounts a lone one.
 QUORUM = 4
+EDGE_CELLS = 6.0
 SURE_PLUME_PLACES = 30
 
 
@@ -75,7 +76,9 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
         sigma = np.average(sigmas, weights=weights)
         inside = np.vstack([np.argwhere(findings.plumes_near(cell))[:, ::-1] * STRIDE, cell])
         region = np.concatenate([inside.min(0), inside.max(0) + STRIDE])
-        findings.sightings.append(Sighting(cell, float(sigma), float(score), region))
+        # While driving, a plume at the edge is one whose hole has yet to come or has just gone.
+        if view.standing or view.grid.holds(cell, margin=-EDGE_CELLS):
+            findings.sightings.append(Sighting(cell, float(sigma), float(score), region))
         votes[distance < APART_CELLS] = 0
     findings.crowded = bool((votes > 0.9).any())
     return findings

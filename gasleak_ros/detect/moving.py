@@ -28,7 +28,8 @@ class _Past:
 
 
 class MovingView:
-    def __init__(self, fine: np.ndarray, quantum: float) -> None:
+    def __init__(self, fine: np.ndarray, quantum: float, fixed_gain: bool) -> None:
+        self._fixed_gain = fixed_gain
         self.step = np.eye(3)  # from the previous frame's cells to the latest's
         self.background = Background(cv2.pyrDown(fine), quantum)
         self._quantum = quantum
@@ -65,7 +66,8 @@ class MovingView:
     def features(self) -> np.ndarray:
         """The finder's input (CHANNELS, height, width). Also renews `background`."""
         newest = self._newest
-        steadier = Steadier(newest)
+        # Parallax at an edge passes for a change of gain, so gain is fitted only where it can vary.
+        steadier = Steadier(newest, self._fixed_gain)
         flat = [self._overlaid(past, steadier) for past in list(self._stack)[:-1]]
         self.background = Background(flat[0], self._quantum)
         for image in [*flat[1:], newest]:

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-SAMPLES = 2400
+SAMPLES = 1800
 MAX_ROUNDS = 5
 SETTLED_PX = 0.15
 # A view with nothing to hold on to must not wander off with the plume.
 PRIOR_SHIFT_PX = 0.5
-_PRIOR = np.diag([PRIOR_SHIFT_PX**-2] * 3 + [1e-9] * 4)
 OUTLIER_SIGMAS = 2.5
 
 
 @dataclass(frozen=True)
 class Fit:
     residual: np.ndarray  # what the motion and the tone curve leave of a difference
-    motion: np.ndarray  # x, y, and roll as cells at the rim
     gain: float  # the frame is about gain * background + offset
     offset: float
 
@@ -28,7 +26,8 @@ class Steadier:
     Frames come on the fine grid, twice the search grid, so that warping does not alias edges.
     """
 
-    def __init__(self, background: np.ndarray) -> None:
+    def __init__(self, background: np.ndarray, fixed_gain: bool = False) -> None:
+        self._prior = np.diag([PRIOR_SHIFT_PX**-2] * 3 + [1e-9] + [1e12 if fixed_gain else 1e-9] * 3)
         height, width = background.shape
         self._centre = np.array([width - 1, height - 1]) / 2
         self._radius_px = max(width, height) / 2
@@ -60,11 +59,12 @@ class Steadier:
         steepest = np.argpartition(steepness.ravel(), -count)[-count:]
         self._samples = np.append(steepest, np.arange(0, steepness.size, steepness.size // count))
         self._design = self._terms[:, self._samples].astype(np.float64)
-        self._flicker = flicker.ravel()[self._samples]
+        self._flicker = flicker.ravel()[self._samples].astype(np.float64)
+        self._rough: np.ndarray | None = None
 
     def steady(self, fine: np.ndarray, background: np.ndarray) -> Fit:
         """Follow the camera's shaking, and subtract the background."""
-        for _ in range(MAX_ROUNDS):
+        for round_number in range(MAX_ROUNDS):
             warped = cv2.warpAffine(
                 fine,
                 self.to_frame[:2] * (1, 1, 2),
@@ -72,30 +72,48 @@ class Steadier:
                 flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
                 borderMode=cv2.BORDER_REPLICATE,
             )
-            fit = self.explain(cv2.pyrDown(warped) - background)
-            self._motion = self._motion - np.clip(fit.motion, -3, 3)
-            if np.abs(fit.motion).max() < SETTLED_PX:
+            difference = cv2.pyrDown(warped) - background
+            sampled = difference.ravel()[self._samples]
+            # The last frame's solver gives a rough step for a fraction of the cost.
+            amounts = self._rough @ sampled if self._rough is not None else np.zeros(7)
+            if round_number or np.abs(amounts[:3]).max() < SETTLED_PX:
+                amounts, self._rough = self._solve(self._design, self._flicker, sampled, amounts)
+            step = amounts[:3] / self._gain(amounts)
+            self._motion = self._motion - np.clip(step, -3, 3)
+            if np.abs(step).max() < SETTLED_PX:
                 break
+        fit = self._subtract(difference, amounts)
         self._blank_border(fit.residual)
         return fit
 
-    def explain(self, difference: np.ndarray, trust: np.ndarray | None = None) -> Fit:
-        """Fit a small motion and a tone curve: reweighted least squares, with Cauchy weights."""
-        design, flicker = self._design, self._flicker
-        sampled = difference.ravel()[self._samples].astype(np.float64)
-        if trust is not None and (kept := trust.ravel()[self._samples] > 0.99).any():
-            design, flicker, sampled = design[:, kept], flicker[kept], sampled[kept]
-        error = sampled / flicker
-        for _ in range(4):
-            rank = 2 * error.size // 3
-            sigma = max(float(np.partition(np.abs(error), rank)[rank]), 1e-3)
-            weighted = design / (flicker**2 * (sigma**2 + (error / OUTLIER_SIGMAS) ** 2))
-            fit = np.linalg.solve(weighted @ design.T + _PRIOR, weighted @ sampled)
-            error = (sampled - fit @ design) / flicker
-        gain = float(np.clip(1 + fit[4] / self._spread, 0.1, 10))
-        residual = difference - (fit.astype(np.float32) @ self._terms).reshape(difference.shape)
-        offset = float(fit[3]) - (gain - 1) * self._level
-        return Fit(residual / gain, fit[:3] / gain, gain, offset)
+    def explain(self, difference: np.ndarray, trusted: np.ndarray) -> Fit:
+        """Fit a small motion and a tone curve where `trusted` is 1, and take them away."""
+        kept = trusted.ravel()[self._samples] > 0.99
+        kept |= not kept.any()
+        sampled = difference.ravel()[self._samples[kept]]
+        amounts, _ = self._solve(self._design[:, kept], self._flicker[kept], sampled, np.zeros(7))
+        return self._subtract(difference, amounts)
+
+    def _solve(
+        self, design: np.ndarray, flicker: np.ndarray, sampled: np.ndarray, amounts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Reweighted least squares (Cauchy), from a first guess. Also returns its linear solver."""
+        rank = 2 * sampled.size // 3
+        for _ in range(2 if amounts.any() else 4):
+            error = np.abs(sampled - amounts @ design) / flicker
+            sigma = max(float(np.partition(error, rank)[rank]), 1e-3)
+            weighted = design * (1 / (flicker**2 * (sigma**2 + (error / OUTLIER_SIGMAS) ** 2)))
+            inverse = np.linalg.inv(weighted @ design.T + self._prior)
+            amounts = inverse @ (weighted @ sampled)
+        return amounts, inverse @ weighted
+
+    def _gain(self, amounts: np.ndarray) -> float:
+        return min(max(1 + float(amounts[4]) / self._spread, 0.1), 10)
+
+    def _subtract(self, difference: np.ndarray, amounts: np.ndarray) -> Fit:
+        gain = self._gain(amounts)
+        residual = difference - (amounts.astype(np.float32) @ self._terms).reshape(difference.shape)
+        return Fit(residual / gain, gain, float(amounts[3]) - (gain - 1) * self._level)
 
     @property
     def to_frame(self) -> np.ndarray:

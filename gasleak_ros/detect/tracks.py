@@ -13,9 +13,14 @@ from gasleak_ros.settings import Settings
 # A known leak is held in view on far less than it takes to suspect a new one.
 HOLD_SCORE = 0.15
 MATCH_CELLS = APART_CELLS + 4
-MAX_LOG_ODDS = 3.0
+MAX_LOG_ODDS = 4.0
+# More than any one look can give, so that a single glitch never slows the robot.
+SUSPECT_EVIDENCE = 2.5
+# A moving view is harder to read, and is looked at more often.
+MOVING_LOG_ODDS = 0.7
 # Looks share most of their frames, so each counts for a part of an independent one.
 LOOK_WEIGHT = 0.5
+MAX_DOUBT = 3.0
 WITHDRAW_EVIDENCE = -2.0
 # Gas that comes out from behind a pipe looks much like a second source.
 DOWNSTREAM_SCORE = 0.95
@@ -25,7 +30,7 @@ PARALLAX_GAIN = 0.3
 # While the camera moves, a track that is not seen again this soon no longer marks its hole.
 ADRIFT_S = 2.0
 ADRIFT_FRAMES = 20
-EDGE_CELLS = 6.0
+EDGE_CELLS = 4.0
 
 
 def _log_odds(score: float) -> float:
@@ -39,6 +44,7 @@ class Track:
     sighting: Sighting  # the latest
     confidence: float
     in_view: bool = True
+    suspected: bool = False
     confirmed: bool = False
     evidence: float = 0.0
     adrift_s: float = 0.0  # that the camera has moved since the track was last seen
@@ -72,6 +78,12 @@ class Tracker:
         self.tracks: list[Track] = []
         self._settings = settings
 
+    def interrupt(self, moved_on: bool) -> None:
+        """Frames were lost. Tracks outlast that unless the picture has `moved_on`, unseen."""
+        self.tracks = [] if moved_on else self.tracks
+        for track in self.tracks:
+            track.in_view = False
+
     def carry_on(self, view: View) -> None:
         """Call on every frame. Ends the tracks that the camera has left behind."""
         for track in self.tracks:
@@ -80,10 +92,10 @@ class Tracker:
         self.tracks = [
             track
             for track in self.tracks
-            if view.grid.holds(track.cell, margin=EDGE_CELLS) and track.adrift_s < patience_s
+            if view.grid.holds(track.cell, margin=EDGE_CELLS * view.standing) and track.adrift_s < patience_s
         ]
 
-    def update(self, findings: Findings) -> None:
+    def update(self, findings: Findings, standing: bool) -> None:
         settings = self._settings
         scores: dict[Track, float] = {}
         for sighting in findings.sightings:
@@ -106,8 +118,10 @@ class Tracker:
                 else self._bar(findings, track.cell, track)
             )
             support = _log_odds(scores.get(track, 0)) - _log_odds(bar)
-            track.evidence += LOOK_WEIGHT * min(max(support, -MAX_LOG_ODDS), MAX_LOG_ODDS)
+            support -= 0 if standing else MOVING_LOG_ODDS
+            track.evidence += LOOK_WEIGHT * min(max(support, -MAX_DOUBT), MAX_LOG_ODDS)
             track.confirmed |= track.evidence >= settings.confirm_evidence
+            track.suspected |= track.confirmed or track.evidence >= SUSPECT_EVIDENCE
         self.tracks = [t for t in self.tracks if t.confirmed or t.evidence > WITHDRAW_EVIDENCE]
 
     def _bar(self, findings: Findings, cell: np.ndarray, own: Track | None) -> float:

@@ -35,7 +35,7 @@ class View:
         self.time_s, self.step_s = frame.time_s, 0.0
         self.step = np.eye(3)  # from the previous frame's cells to this one's
         self._still: StillView | None = StillView(self.fine, self._quantum)
-        self._moving: MovingView | None = MovingView(self.fine, self._quantum)
+        self._moving: MovingView | None = self._new_moving(self.fine)
         self.standing = True  # false from when it moves until a still background is learnt
 
     @property
@@ -75,7 +75,7 @@ class View:
             else:
                 self.step = still.to_frame @ from_frame
         if moving is None and (still is None or still.disturbed):
-            moving = MovingView(previous, self._quantum)
+            moving = self._new_moving(previous)
         if moving:
             moving.update(self.fine)
             if under_way is None or still is None:
@@ -95,6 +95,9 @@ class View:
         active = self._still if self.standing else self._moving
         assert active is not None
         return active
+
+    def _new_moving(self, fine: np.ndarray) -> MovingView:
+        return MovingView(fine, self._quantum, fixed_gain=self._dtype != np.uint8)
 
     def _shrink(self, frame: Frame) -> np.ndarray:
         image = self._bad_pixels.mend(frame.pixels)

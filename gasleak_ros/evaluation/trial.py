@@ -6,6 +6,7 @@ import numpy as np
 
 from gasleak_ros.locate.ranging import Scan
 from gasleak_ros.pipeline import Pipeline
+from gasleak_ros.register.coverage import Blindness
 from gasleak_ros.register.leak import Leak
 from gasleak_ros.settings import Settings
 from gasleak_ros.simulate.conditions import Conditions
@@ -31,6 +32,8 @@ class Outcome:
     leaks: list[Leak]
     suspicions: int
     clear_share: float
+    froze: bool  # the shutter did, at some time
+    signal_to_noise: float
     rate_lpm: float | None = None
     nearest: Leak | None = None
     across_m: float = np.inf  # from the hole, across the view
@@ -46,7 +49,8 @@ def run_trial(trial: Trial, settings: Settings) -> Outcome:
         if trial.lidar or not isinstance(observation, Scan):
             ids.update(leak.id for leak in pipeline.feed(observation))
     leaks = pipeline.confirmed
-    counts = trial, leaks, len(ids), pipeline.coverage.clear_share or 0.0
+    froze = any(spell.cause is Blindness.FROZEN for spell in pipeline.coverage.spells)
+    counts = trial, leaks, len(ids), pipeline.coverage.clear_share or 0.0, froze, pipeline.visibility.signal_to_noise
     if not scenario.holes:
         return Outcome(*counts)
     (hole,) = scenario.holes

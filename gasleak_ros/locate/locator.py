@@ -15,7 +15,10 @@ from gasleak_ros.locate.surroundings import Surroundings
 
 # Transforms come after the images that they belong to; a sight waits this long for its own.
 WAIT_S = 1.0
-RECENT_BEARINGS = 15
+# Unless the picture shows that the camera stands: then a transform this old is as good.
+STANDING_HOLD_NS = 250_000_000
+SETTLED_LOOKS = 4
+RECENT_BEARINGS = 10
 PATH_BEARINGS = 60
 PATH_SPACING_M = 0.02
 # With no transforms the camera is taken to be level, which is enough for a scale.
@@ -31,12 +34,27 @@ class Locator:
         # Spaced along the way, so that a halt does not push the baseline out.
         self._path: deque[Bearing] = deque(maxlen=PATH_BEARINGS)
         self._unplaced: deque[Bearing] = deque(maxlen=RECENT_BEARINGS)
+        self._looks = 0
+        self._answer: tuple[Position | str, Reach | str] | None = None
         self._no_pose = self._no_depth = "waiting for transforms"
 
     def update(
-        self, frame: Frame, pixel: np.ndarray, sigma_px: float
+        self, frame: Frame, pixel: np.ndarray, sigma_px: float, standing: bool
     ) -> tuple[Position | str, Reach | str]:
         """The position and the scale, or what each lacks."""
+        # Standing still, one more sight adds little, and ranging is costly.
+        self._looks = self._looks + 1 if standing and self._complete else 0
+        if self._answer is None or self._looks <= SETTLED_LOOKS or self._looks % SETTLED_LOOKS == 0:
+            self._answer = self._locate(frame, pixel, sigma_px, standing)
+        return self._answer
+
+    @property
+    def _complete(self) -> bool:
+        return self._answer is not None and not isinstance(self._answer[1], str)
+
+    def _locate(
+        self, frame: Frame, pixel: np.ndarray, sigma_px: float, standing: bool
+    ) -> tuple[Position | str, Reach | str]:
         lens = self._surroundings.lens(frame)
         if isinstance(lens, str):
             return lens, lens
@@ -45,10 +63,10 @@ class Locator:
             self._recent.clear()
             self._path.clear()
         self._waiting.append((frame, lens.ray(pixel), sigma_px / lens.fx))
-        self._take_bearings(lens, frame.time_s)
+        self._take_bearings(lens, frame.time_s, STANDING_HOLD_NS * standing)
 
         if self._fixed_frame and self._recent:
-            fix = from_ranges(list(self._recent)) or triangulate(list(self._path))
+            fix = from_ranges([*self._path, *self._recent]) or triangulate(list(self._path))
             if fix is None:
                 return self._no_depth, self._no_depth
             covariance = fix[1] + (self._localisation_sigma_m**2 + 1e-6) * np.eye(3)
@@ -57,10 +75,10 @@ class Locator:
         fix = from_ranges(list(self._unplaced))
         return self._no_pose, _reach(lens, _UPRIGHT, *fix) if fix else self._no_depth
 
-    def _take_bearings(self, lens: Lens, now_s: float) -> None:
+    def _take_bearings(self, lens: Lens, now_s: float, hold_ns: int) -> None:
         while self._waiting:
             frame, ray, ray_sigma = self._waiting[0]
-            camera = self._surroundings.camera_pose(frame, self._fixed_frame)
+            camera = self._surroundings.camera_pose(frame, self._fixed_frame, hold_ns)
             if isinstance(camera, str):
                 self._no_pose = camera
                 if self._fixed_frame and abs(now_s - frame.time_s) < WAIT_S:

@@ -8,7 +8,7 @@ from gasleak_ros.camera.frame import Frame
 from gasleak_ros.locate.pose import Pose
 from gasleak_ros.locate.surroundings import Surroundings
 
-PERIOD_S = 0.15
+PERIOD_S = 0.2
 UNDER_WAY_M_S = 0.08
 IN_VIEW_M = np.array([0, 0, 2.0])
 

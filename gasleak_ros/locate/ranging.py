@@ -46,12 +46,12 @@ class Depth:
 
 
 def depth_along(ray: np.ndarray, points_m: np.ndarray) -> Depth | None:
-    """The nearest surface beside `ray` (3,), from points (n, 3) in the optical frame.
+    """The nearest surface beside `ray` (3,), from finite points (n, 3) in the optical frame.
 
     The nearest, because gas comes from a pipe and the pipe stands in front of the wall.
     """
-    points_m = points_m[np.isfinite(points_m).all(1) & (points_m[:, 2] > 0.2)]
-    off_ray_m = np.linalg.norm(points_m[:, :2] - points_m[:, 2:] * ray[:2], axis=1)
+    x, y, z = points_m.T
+    off_ray_m = np.where(z > 0.2, np.hypot(x - z * ray[0], y - z * ray[1]), np.inf)
     if np.count_nonzero(off_ray_m < MAX_NEIGHBOURHOOD_M) < 2:
         return None
     gap_m = float(off_ray_m.min())

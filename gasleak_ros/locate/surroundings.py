@@ -76,13 +76,13 @@ class Surroundings:
         frames = [self._settings.map_frame, self._settings.odom_frame][:: -1 if prefer_odom else 1]
         return next((f for f in frames if self._tree.connects(f, self.optical(frame))), None)
 
-    def camera_pose(self, frame: Frame, fixed_frame: str | None) -> Pose | str:
+    def camera_pose(self, frame: Frame, fixed_frame: str | None, hold_ns: int = 0) -> Pose | str:
         optical = self.optical(frame)
         if not optical:
             return "the images name no frame (give camera_frame)"
         if fixed_frame is None:
             return f"no transform from '{optical}' to '{self._settings.map_frame}'"
-        return self._tree.lookup(fixed_frame, optical, frame.stamp_ns) or (
+        return self._tree.lookup(fixed_frame, optical, frame.stamp_ns, hold_ns) or (
             f"no transform from '{optical}' to '{fixed_frame}' at the image's stamp"
         )
 

@@ -29,6 +29,7 @@ class OverlayNode(Node):
         self._joined = message_filters.TimeSynchronizer([self._images, self._views], QUEUE)
         self._joined.registerCallback(self._draw)
         self._inputs: list[MatchingSubscription] = []
+        self._last_sec = 0
         steady_timer(self, PERIOD_S, self._follow_subscribers)
 
     def _follow_subscribers(self) -> None:
@@ -39,7 +40,7 @@ class OverlayNode(Node):
         elif not self._inputs:
             self._inputs = [
                 MatchingSubscription(
-                    self, (Image, CompressedImage), "image", self._images.signalMessage, 5
+                    self, (Image, CompressedImage), "image", self._hear_image, 5
                 ),
                 MatchingSubscription(
                     self, (LeakView,), "detector/view", self._views.signalMessage, 5
@@ -48,14 +49,23 @@ class OverlayNode(Node):
         for subscription in self._inputs:
             subscription.match()
 
+    def _hear_image(self, image: Any) -> None:
+        # The synchroniser keeps the latest stamps, which after a bag loops are the old ones.
+        if image.header.stamp.sec < self._last_sec:
+            for queue in self._joined.queues:
+                queue.clear()
+        self._last_sec = image.header.stamp.sec
+        self._images.signalMessage(image)
+
     def _draw(self, image: Any, view: LeakView) -> None:
         try:
             drawn = draw_overlay(decode_pixels(image), view)
         except InputError as error:
             self.get_logger().warning(str(error), throttle_duration_sec=10)
             return
-        message = self._bridge.cv2_to_imgmsg(drawn, encoding="bgr8")
-        message.header = image.header
+        # Asked for bgr8, a cv_bridge built for OpenCV 4 trips over OpenCV 5's type numbers.
+        message = self._bridge.cv2_to_imgmsg(drawn, encoding="passthrough")
+        message.header, message.encoding = image.header, "bgr8"
         self._publisher.publish(message)
 
 

@@ -57,7 +57,7 @@ def _add_stream(
     layout: str,
 ) -> av.VideoStream:
     codec = FOR_VIEWING.get(suffix, "ffv1")
-    options = {"crf": "20", "preset": "veryfast"} if codec == "libx264" else {}
+    options = {"crf": "23", "preset": "veryfast"} if codec == "libx264" else {}
     stream = container.add_stream(codec, rate, options)
     assert isinstance(stream, av.VideoStream)
     stream.height, stream.width = image.shape[:2]

@@ -232,6 +232,7 @@ IN_TUNNELS: tuple[Kind, ...] = (
     steam,
     drip,
     tag,
+    tag,
     cycling_heater,
     foliage,
     animal,

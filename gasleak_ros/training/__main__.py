@@ -37,9 +37,9 @@ def main(
         "crnn": (partial(simulate_windows, out), 23_000, train_crnn, 22_000),
         "finder_moving": (
             simulate_moving_views,
-            12_000,
+            18_000,
             partial(train_finder, moving=True),
-            10_000,
+            17_000,
         ),
         "basicvsr": (simulate_scene_clips, 1_200, train_basicvsr, 2_500),
     }

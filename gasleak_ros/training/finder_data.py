@@ -58,6 +58,7 @@ def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
         * (3 if conditions.outdoors and rng.random() < 0.5 else 1),
         pan_deg_s=either_sign(rng) * log_uniform(rng, 1, 30) * panning,
         hole_within=1.0 if rng.random() < 0.75 else 1.8,
+        distractors=conditions.distractors + int(rng.choice(3, p=[0.6, 0.25, 0.15])),
         shutter_chance=0,
     )
 

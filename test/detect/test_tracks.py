@@ -10,14 +10,16 @@ def look(tracker, *sources, one_plume=False):
         Sighting(np.array(cell, float), 1.0, score, np.zeros(4)) for cell, score in sources
     ]
     plumes = np.full((32, 40), int(one_plume))
-    tracker.update(Findings(sightings, plumes, np.eye(3), plumes))
+    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), standing=True)
     return [track.confirmed for track in tracker.tracks]
 
 
-def test_one_glimpse_is_a_suspicion_and_is_withdrawn():
+def test_one_glimpse_is_no_suspicion_and_two_are_one_that_is_withdrawn():
     tracker = Tracker(Settings())
-    assert look(tracker, ((50, 50), 0.99)) == [False]
-    assert [look(tracker) for _ in range(4)][-1] == []
+    for suspected in (False, True):
+        assert look(tracker, ((50, 50), 0.999)) == [False]
+        assert tracker.tracks[0].suspected == suspected
+    assert [look(tracker) for _ in range(5)][-1] == []
 
 
 def test_a_confirmed_leak_outlasts_being_hidden():
