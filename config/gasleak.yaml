@@ -7,10 +7,10 @@
     # camera: lwir-filtered
     # range_m: 2.0
     # air_temp_c: 15.0
-    # hfov_deg: 26.0
+    # hfov_deg: 25.0
     # localisation_sigma_m: 0.05
     # suspect_score: 0.7
-    # confirm_evidence: 6.0
+    # confirm_evidence: 5.0
     # register_file: leaks.db
     # map_name: north-tunnel
     # sections: ~/sections.csv

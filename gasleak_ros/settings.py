@@ -52,7 +52,7 @@ class Settings(_Model):
 
     suspect_score: float = Field(default=0.7, ge=0.15, le=0.99)
     """Looks at a source that score above this add evidence, and those below take it away."""
-    confirm_evidence: float = Field(default=6.0, ge=0.5, le=100)
+    confirm_evidence: float = Field(default=5.0, ge=0.5, le=100)
     """The evidence that confirms a leak. A clear plume gathers about 12 a second."""
     max_plumes: int = Field(default=8, ge=1, le=32)
     """How many sources are followed in one view; the strongest are kept."""

@@ -12,15 +12,24 @@ import numpy as np
 
 from gasleak_ros.calibrate.gather import Take
 from gasleak_ros.errors import InputError
-from gasleak_ros.grade.site import SiteModel
-from gasleak_ros.grade.summary import FEATURES, PROFILE_FEATURES
+from gasleak_ros.grade.site import Head, RigHead, SiteModel
+from gasleak_ros.grade.summary import (
+    FEATURES,
+    HIDDEN_FEATURES,
+    PROFILE_FEATURES,
+    SCENE,
+    SCENE_FEATURES,
+)
 
-RIDGES = (0.003, 0.03, 0.3, 3.0)
+RIDGES = (0.01, 0.1, 1.0, 5.0)
 # How freely the CRNN's hidden layer may be used, beside the plume's profile.
 HIDDEN_SHARES = (0.0, 0.3, 1.0)
 TIME_FOLDS = 3
+SAME_VIEW_CORRELATION = 0.9
+REACH_MARGIN = 2.0
+NEW_VIEW_LOG_SIGMA = 0.3
 # Held-out data comes from the same day and rig, so it flatters; no interval is narrower than this.
-MIN_LOG_SIGMA = 0.08
+MIN_LOG_SIGMA = 0.06
 
 
 @dataclass(frozen=True)
@@ -54,21 +63,49 @@ def fit_site(takes: list[Take], recordings: list[object]) -> Fitted:
     )
     if len(np.unique(windows.folds)) < 2:
         raise InputError("the releases are too short to hold any part out; record 10 s of each")
-    scored = {
-        choice: _cross_validate(windows, *choice)
-        for choice in itertools.product(RIDGES, HIDDEN_SHARES)
-    }
-    errors = {choice: np.sqrt(np.mean(np.diff(pairs) ** 2)) for choice, pairs in scored.items()}
-    best = min(errors, key=errors.__getitem__)
-    weights, intercept = _ridge(windows, np.ones(len(windows.weights), bool), *best)
+    anywhere, held_out = _best_head(windows, HIDDEN_SHARES, scene_share=0)
+    on_the_rig = None
+    scenes = np.array([np.average(take.features[:, SCENE], 0, take.weights) for take in takes])
+    if np.corrcoef(scenes).min() > SAME_VIEW_CORRELATION:
+        head, its_held_out = _best_head(windows, (0.0,), scene_share=1)
+        if head.log_sigma <= anywhere.log_sigma:
+            apart = np.linalg.norm(windows.features[:, None, SCENE] - scenes, axis=2).min(1)
+            reach = REACH_MARGIN * float(np.quantile(apart, 0.95))
+            on_the_rig = RigHead(**head.model_dump(), scenes=scenes.round(4).tolist(), reach=reach)
+            held_out = its_held_out
+    # In another view, the last layer has less to go by than its held-out score suggests.
+    if on_the_rig:
+        anywhere = anywhere.model_copy(
+            update={"log_sigma": math.hypot(anywhere.log_sigma, NEW_VIEW_LOG_SIGMA)}
+        )
     model = SiteModel(
         input=takes[0].kind,
         rates_lpm=(rates[0], rates[-1]),
-        weights=weights.tolist(),
-        intercept=intercept,
-        log_sigma=max(float(errors[best]), MIN_LOG_SIGMA),
+        anywhere=anywhere,
+        on_the_rig=on_the_rig,
     )
-    return Fitted(model, [(truth, guess) for truth, guess in np.exp(scored[best]).tolist()], split)
+    return Fitted(model, [(truth, guess) for truth, guess in np.exp(held_out).tolist()], split)
+
+
+def _best_head(
+    windows: _Windows, hidden_shares: tuple[float, ...], scene_share: float
+) -> tuple[Head, np.ndarray]:
+    """The head whose held-out error is least, and its true and estimated log rates."""
+    best = None
+    for ridge, hidden_share in itertools.product(RIDGES, hidden_shares):
+        freedom = np.repeat(
+            [1, hidden_share, scene_share], [1 + PROFILE_FEATURES, HIDDEN_FEATURES, SCENE_FEATURES]
+        )
+        pairs = _cross_validate(windows, ridge, freedom)
+        error = float(np.sqrt(np.mean(np.diff(pairs) ** 2)))
+        if best is None or error < best[0]:
+            best = error, ridge, freedom, pairs
+    assert best
+    error, ridge, freedom, pairs = best
+    weights, intercept = _ridge(windows, np.ones(len(windows.weights), bool), ridge, freedom)
+    return Head(
+        weights=weights.tolist(), intercept=intercept, log_sigma=max(error, MIN_LOG_SIGMA)
+    ), pairs
 
 
 def _folds(takes: list[Take], recordings: list[object]) -> tuple[list[np.ndarray], str]:
@@ -93,25 +130,28 @@ def _folds(takes: list[Take], recordings: list[object]) -> tuple[list[np.ndarray
 
 
 def _ridge(
-    windows: _Windows, used: np.ndarray, ridge: float, hidden_share: float
+    windows: _Windows, used: np.ndarray, ridge: float, freedom: np.ndarray
 ) -> tuple[np.ndarray, float]:
     features, target = windows.features[used], windows.log_rates[used]
     share = windows.weights[used] / windows.weights[used].sum()
     mean, level = share @ features, share @ target
-    freedom = np.where(np.arange(FEATURES) <= PROFILE_FEATURES, 1.0, hidden_share)
-    scale = freedom / np.sqrt(share @ (features - mean) ** 2 + 0.05**2)
+    spread = np.sqrt(share @ (features - mean) ** 2)
+    # Features that hardly vary hold mostly noise, and must not be magnified to match the rest.
+    floor = np.full(FEATURES, 0.05)
+    floor[SCENE] = np.median(spread[SCENE]) + 1e-6
+    scale = freedom / np.hypot(spread, floor)
     design = (features - mean) * scale
     gram = design.T @ (design * share[:, None]) + ridge * np.eye(FEATURES)
     weights = scale * np.linalg.solve(gram, design.T @ (share * (target - level)))
     return weights, float(level - mean @ weights)
 
 
-def _cross_validate(windows: _Windows, ridge: float, hidden_share: float) -> np.ndarray:
+def _cross_validate(windows: _Windows, ridge: float, freedom: np.ndarray) -> np.ndarray:
     """True and estimated log rates (stretches, 2), each from a fit that never saw it."""
     guesses = np.zeros_like(windows.log_rates)
     for fold in np.unique(windows.folds):
         out = windows.folds == fold
-        weights, intercept = _ridge(windows, ~out, ridge, hidden_share)
+        weights, intercept = _ridge(windows, ~out, ridge, freedom)
         guesses[out] = windows.features[out] @ weights + intercept
     both = np.column_stack([windows.log_rates, guesses])
     members = [windows.stretches == stretch for stretch in np.unique(windows.stretches)]

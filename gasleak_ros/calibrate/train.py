@@ -59,6 +59,8 @@ def _card(fitted: Fitted, releases: int, notes: list[str]) -> str:
         f"On {len(fitted.held_out)} held-out stretches: median rate error "
         f"{scores['median_rate_error']:.0%}, exact level {scores['exact_level']:.0%}, "
         f"within one level {scores['within_one_level']:.0%}.",
+        *["Those figures hold in the training view; others get wider intervals."]
+        * bool(model.on_the_rig),
         *notes,
     ]
     return "\n".join(lines) + "\n"

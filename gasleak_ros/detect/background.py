@@ -9,6 +9,8 @@ import numpy as np
 
 MEMORY_S = 1.0
 MIN_MEMORY_FRAMES = 8
+LATELY_SHARE = 0.4
+NEAR_CELLS = 6
 CHANNELS = 12
 # Channels that hold x and y components, and those whose sign follows bright against dark.
 FLOW_X, FLOW_Y = 3, 4
@@ -23,6 +25,7 @@ class Background:
         self._quantum = quantum
         self._residual = np.zeros_like(first)
         self._change = np.zeros_like(first)
+        self._lately = np.zeros_like(first)
         self._moments = np.zeros((5, *first.shape), np.float32)
 
     def update(self, residual: np.ndarray, step_s: float) -> None:
@@ -40,6 +43,7 @@ class Background:
         )
         for moment, average in zip(moments, self._moments, strict=True):
             cv2.accumulateWeighted(moment, average, max(share, 1 / self.frames))
+        cv2.accumulateWeighted(moments[1], self._lately, max(LATELY_SHARE, 1 / self.frames))
         self.frames += 1
         share = max(share, 1 / self.frames)
         self.mean += share * residual
@@ -60,6 +64,15 @@ class Background:
         """The flicker of the quiet part of the view. Codecs can make that zero, hence the floor."""
         quiet = np.sort(self._moments[0, 2::4, 2::4], axis=None)
         return float(np.hypot(np.sqrt(quiet[quiet.size // 3]), 0.15 * self._quantum))
+
+    def liveliness(self, cell: np.ndarray) -> float:
+        """How much a place changed in the last few frames, as a share of how much it usually does.
+
+        Near 1 at a leak, which never pauses; near 0 on the trail of something that has passed.
+        """
+        x, y = np.rint(cell).astype(int)
+        near = tuple(slice(max(at - NEAR_CELLS, 0), at + NEAR_CELLS + 1) for at in (y, x))
+        return float(self._lately[near].sum() / (self._moments[1][near].sum() + 1e-12))
 
     def features(self) -> np.ndarray:
         """The finder's input (CHANNELS, height, width), free of the camera's units."""

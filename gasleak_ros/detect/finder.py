@@ -17,6 +17,7 @@ AGREE_CELLS = 6.0
 APART_CELLS = 14.0
 # A true source draws a dozen votes. Averaging the best few discounts a lone one.
 QUORUM = 4
+MIN_LIVELINESS = 0.3
 EDGE_CELLS = 6.0
 SURE_PLUME_PLACES = 30
 
@@ -29,6 +30,7 @@ class Sighting:
     sigma_cells: float
     score: float
     region: np.ndarray  # left, top, right and bottom of its plume
+    lively: bool = True  # the flicker there goes on
 
 
 @dataclass
@@ -71,6 +73,7 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
         distance = np.linalg.norm(targets - targets[np.argmax(votes)], axis=1)
         weights = votes / sigmas**2 * (distance < AGREE_CELLS)
         cell = np.clip(np.average(targets, 0, weights), 0, (width - 1, height - 1))
+        lively = not view.standing or view.background.liveliness(cell) > MIN_LIVELINESS
         cell = carry(view.to_frame, cell)
         score = np.sort(votes[distance < APART_CELLS])[-QUORUM:].sum() / QUORUM
         sigma = np.average(sigmas, weights=weights)
@@ -78,7 +81,7 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
         region = np.concatenate([inside.min(0), inside.max(0) + STRIDE])
         # While driving, a plume at the edge is one whose hole has yet to come or has just gone.
         if view.standing or view.grid.holds(cell, margin=-EDGE_CELLS):
-            findings.sightings.append(Sighting(cell, float(sigma), float(score), region))
+            findings.sightings.append(Sighting(cell, float(sigma), float(score), region, lively))
         votes[distance < APART_CELLS] = 0
     findings.crowded = bool((votes > 0.9).any())
     return findings

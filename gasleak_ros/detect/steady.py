@@ -11,6 +11,7 @@ SETTLED_PX = 0.15
 # A view with nothing to hold on to must not wander off with the plume.
 PRIOR_SHIFT_PX = 0.5
 OUTLIER_SIGMAS = 2.5
+STEEP = 20.0  # times the typical slope
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,13 @@ class Steadier:
     Frames come on the fine grid, twice the search grid, so that warping does not alias edges.
     """
 
-    def __init__(self, background: np.ndarray, fixed_gain: bool = False) -> None:
-        self._prior = np.diag([PRIOR_SHIFT_PX**-2] * 3 + [1e-9] + [1e12 if fixed_gain else 1e-9] * 3)
+    def __init__(
+        self, background: np.ndarray, fixed_gain: bool = False, by_majority: bool = False
+    ) -> None:
+        self._by_majority = by_majority
+        self._prior = np.diag(
+            [PRIOR_SHIFT_PX**-2] * 3 + [1e-9] + [1e12 if fixed_gain else 1e-9] * 3
+        )
         height, width = background.shape
         self._centre = np.array([width - 1, height - 1]) / 2
         self._radius_px = max(width, height) / 2
@@ -60,6 +66,12 @@ class Steadier:
         self._samples = np.append(steepest, np.arange(0, steepness.size, steepness.size // count))
         self._design = self._terms[:, self._samples].astype(np.float64)
         self._flicker = flicker.ravel()[self._samples].astype(np.float64)
+        if self._by_majority:
+            # Else the few very steep edges of steam or a person would outvote the whole wall.
+            slopes = np.hypot(*self._design[:2])
+            self._flicker *= 1 + slopes / (STEEP * np.median(slopes[count:]) + 1e-9)
+        # The curve's terms overlap, so its gain and offset are those of the nearest straight line.
+        self._as_line = self._terms[3:5] @ self._terms[3:].T / tone.size
         self._rough: np.ndarray | None = None
 
     def steady(self, fine: np.ndarray, background: np.ndarray) -> Fit:
@@ -108,12 +120,14 @@ class Steadier:
         return amounts, inverse @ weighted
 
     def _gain(self, amounts: np.ndarray) -> float:
-        return min(max(1 + float(amounts[4]) / self._spread, 0.1), 10)
+        return min(max(1 + float(self._as_line[1] @ amounts[3:]) / self._spread, 0.1), 10)
 
     def _subtract(self, difference: np.ndarray, amounts: np.ndarray) -> Fit:
         gain = self._gain(amounts)
         residual = difference - (amounts.astype(np.float32) @ self._terms).reshape(difference.shape)
-        return Fit(residual / gain, gain, float(amounts[3]) - (gain - 1) * self._level)
+        return Fit(
+            residual / gain, gain, float(self._as_line[0] @ amounts[3:]) - (gain - 1) * self._level
+        )
 
     @property
     def to_frame(self) -> np.ndarray:

@@ -10,6 +10,7 @@ WARM_UP_FRAMES = 6
 WARM_UP_S = 0.25
 REFRESH_FRAMES = 15
 MAX_SHIFT_CELLS = 6.0
+MAX_GAIN = 6.0
 # By how much the typical pixel differs from the background when the camera may have moved...
 DISTURBED_NOISES = 2.0
 # ...and when this is surely another view.
@@ -23,7 +24,7 @@ class StillView:
         self.to_frame = np.eye(3)  # from the background's cells to the latest frame's
         self.gain, self.offset = 1.0, 0.0  # the frame is about gain * background + offset
         self.disturbed = False
-        self._steadier = Steadier(self.background.mean)
+        self._steadier = Steadier(self.background.mean, by_majority=True)
         self._noise = np.inf
         self._age_s = 0.0
 
@@ -39,9 +40,14 @@ class StillView:
         self.to_frame, self.gain, self.offset = self._steadier.to_frame, fit.gain, fit.offset
         typical = float(np.median(np.abs(fit.residual[4::8, 4::8])))
         self.disturbed = typical > DISTURBED_NOISES * self._noise
-        if np.abs(self._steadier.shift_cells).max() > MAX_SHIFT_CELLS or (
-            typical > CHANGED_NOISES * self._noise
-            and typical > CHANGED_SPREADS * float(background.mean.std())
+        lost = np.abs(self._steadier.shift_cells).max() > MAX_SHIFT_CELLS
+        if (
+            lost
+            or not 1 / MAX_GAIN < fit.gain < MAX_GAIN
+            or (
+                typical > CHANGED_NOISES * self._noise
+                and typical > CHANGED_SPREADS * float(background.mean.std())
+            )
         ):
             return False
         self._age_s += step_s

@@ -24,6 +24,10 @@ MAX_DOUBT = 3.0
 WITHDRAW_EVIDENCE = -2.0
 # Gas that comes out from behind a pipe looks much like a second source.
 DOWNSTREAM_SCORE = 0.95
+# So does a stray wisp of a known leak, drifting past the end of a pipe.
+BESIDE_A_LEAK_SCORE = 0.9
+RIVAL_SHARE = 0.15
+LONG_KNOWN_LOOKS = 100
 SOURCE_MEMORY = 0.97  # per look
 MOVING_SOURCE_MEMORY = 0.85  # per frame
 PARALLAX_GAIN = 0.3
@@ -47,6 +51,7 @@ class Track:
     suspected: bool = False
     confirmed: bool = False
     evidence: float = 0.0
+    looks: int = 0
     adrift_s: float = 0.0  # that the camera has moved since the track was last seen
     # Per frame. A pipe stands before the wall, and so slides across it as the robot drives.
     _parallax: np.ndarray = field(default_factory=lambda: np.zeros(2))
@@ -69,7 +74,8 @@ class Track:
         correction = weight / self._weight * (sighting.cell - self.cell)
         self.cell = self.cell + correction
         self._parallax = self._parallax + PARALLAX_GAIN * correction / max(self._frames_unseen, 1)
-        self.confidence += 0.2 * (sighting.score - self.confidence)
+        self.looks += 1
+        self.confidence += max(1 / self.looks, 0.005) * (sighting.score - self.confidence)
         self.sighting, self.adrift_s, self._frames_unseen = sighting, 0.0, 0
 
 
@@ -92,7 +98,8 @@ class Tracker:
         self.tracks = [
             track
             for track in self.tracks
-            if view.grid.holds(track.cell, margin=EDGE_CELLS * view.standing) and track.adrift_s < patience_s
+            if view.grid.holds(track.cell, margin=EDGE_CELLS * view.standing)
+            and track.adrift_s < patience_s
         ]
 
     def update(self, findings: Findings, standing: bool) -> None:
@@ -102,7 +109,7 @@ class Tracker:
             distances = [np.linalg.norm(track.cell - sighting.cell) for track in self.tracks]
             if distances and min(distances) < MATCH_CELLS:
                 track = self.tracks[int(np.argmin(distances))]
-            elif sighting.score >= self._bar(findings, sighting.cell, None):
+            elif sighting.score >= settings.suspect_score:
                 self.tracks.append(track := Track(sighting.cell, sighting, sighting.score))
             else:
                 continue
@@ -111,25 +118,34 @@ class Tracker:
                 track.see(sighting)
 
         for track in self.tracks:
-            track.in_view = track in scores
-            bar = (
-                settings.suspect_score
-                if track.confirmed
-                else self._bar(findings, track.cell, track)
+            # A plume that billows over its own source hides it, but is still that leak.
+            billows = standing and track.confirmed and track.in_view
+            track.in_view = track in scores or (
+                billows and bool(findings.plumes_near(track.cell).any())
             )
-            support = _log_odds(scores.get(track, 0)) - _log_odds(bar)
-            support -= 0 if standing else MOVING_LOG_ODDS
-            track.evidence += LOOK_WEIGHT * min(max(support, -MAX_DOUBT), MAX_LOG_ODDS)
+            track.evidence += LOOK_WEIGHT * self._support(findings, track, scores, standing)
             track.confirmed |= track.evidence >= settings.confirm_evidence
             track.suspected |= track.confirmed or track.evidence >= SUSPECT_EVIDENCE
         self.tracks = [t for t in self.tracks if t.confirmed or t.evidence > WITHDRAW_EVIDENCE]
 
-    def _bar(self, findings: Findings, cell: np.ndarray, own: Track | None) -> float:
-        """The score that a source at `cell` must beat: higher in a likelier source's plume."""
-        plume = findings.plumes_near(cell)
-        downstream = any(
-            (plume & findings.plumes_near(other.cell)).any()
-            for other in self.tracks
-            if other is not own and other.in_view and other.evidence > (own.evidence if own else 0)
+    def _support(
+        self, findings: Findings, track: Track, scores: dict[Track, float], standing: bool
+    ) -> float:
+        """What this look says of a track, in log odds."""
+        if track.confirmed or track not in scores or not track.sighting.lively:
+            return 0.0 if track.confirmed else -MAX_DOUBT
+        plume = findings.plumes_near(track.cell)
+        likelier = [other for other in self.tracks if other.evidence > track.evidence]
+        upstream = [other for other in likelier if (plume & findings.plumes_near(other.cell)).any()]
+        bar = max(
+            self._settings.suspect_score,
+            DOWNSTREAM_SCORE * bool(upstream),
+            BESIDE_A_LEAK_SCORE * any(other.confirmed for other in likelier),
         )
-        return max(self._settings.suspect_score, DOWNSTREAM_SCORE * downstream)
+        support = _log_odds(scores[track]) - _log_odds(bar) - (0 if standing else MOVING_LOG_ODDS)
+        support = min(max(support, -MAX_DOUBT), MAX_LOG_ODDS)
+        # Two holes show at once, so if a known one fades as this appears, it is one plume. And
+        # a hole that was there all along would have shown before now.
+        rival = any(scores.get(other, 0) < BESIDE_A_LEAK_SCORE for other in upstream)
+        late = any(other.looks > LONG_KNOWN_LOOKS for other in likelier) and standing
+        return RIVAL_SHARE * support if support > 0 and (rival or late) else support

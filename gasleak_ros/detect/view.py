@@ -78,8 +78,7 @@ class View:
             moving = self._new_moving(previous)
         if moving:
             moving.update(self.fine)
-            if under_way is None or still is None:
-                under_way = under_way or moving.under_way
+            under_way = moving.under_way if under_way is None else under_way
             if under_way:
                 still = None
             if still is None:

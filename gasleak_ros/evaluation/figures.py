@@ -32,7 +32,9 @@ def detection(outcomes: Sequence[Outcome]) -> Figures:
     hits = [outcome for outcome in outcomes if found(outcome)]
     figures = {
         "Confirmed, within 0.3 m": share(map(found, outcomes)),
-        "Confirmed, where the shutter never froze": share(found(o) for o in outcomes if not o.froze),
+        "Confirmed, where the shutter never froze": share(
+            found(o) for o in outcomes if not o.froze
+        ),
         "Confirmed, at level 1": share(
             found(o) for o in outcomes if level_of(o.rate_lpm or 0) == 1
         ),

@@ -50,7 +50,14 @@ def run_trial(trial: Trial, settings: Settings) -> Outcome:
             ids.update(leak.id for leak in pipeline.feed(observation))
     leaks = pipeline.confirmed
     froze = any(spell.cause is Blindness.FROZEN for spell in pipeline.coverage.spells)
-    counts = trial, leaks, len(ids), pipeline.coverage.clear_share or 0.0, froze, pipeline.visibility.signal_to_noise
+    counts = (
+        trial,
+        leaks,
+        len(ids),
+        pipeline.coverage.clear_share or 0.0,
+        froze,
+        pipeline.visibility.signal_to_noise,
+    )
     if not scenario.holes:
         return Outcome(*counts)
     (hole,) = scenario.holes

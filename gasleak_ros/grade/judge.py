@@ -95,8 +95,9 @@ class SiteJudge(ShippedJudge):
         if model is None:
             self.gathered.append((grader, window))
             return super().estimate(grader, window, scale)
-        log_rate = model.log_rate(window.features())
+        head = model.head_for(features := window.features())
+        log_rate = head.log_rate(features)
         low, high = map(math.log, model.rates_lpm)
         beyond = max(low - log_rate, log_rate - high, 0)  # what it never saw, it knows less of
         youth = max(MATURE_FRAMES / window.frames, 1)
-        return Estimate(log_rate, model.log_sigma * youth, math.hypot(model.log_sigma / 2, beyond))
+        return Estimate(log_rate, head.log_sigma * youth, math.hypot(head.log_sigma / 2, beyond))

@@ -1,17 +1,17 @@
 """A site model: the shipped CRNN with a last layer fitted to one camera's metered releases."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
 
 from gasleak_ros.camera.profile import load_shipped_profile
 from gasleak_ros.camera.radiometry import Calibration
 from gasleak_ros.detect.view import View
 from gasleak_ros.errors import InputError
 from gasleak_ros.grade.crop import CROP_M, Scale
-from gasleak_ros.grade.summary import FEATURES
+from gasleak_ros.grade.summary import FEATURES, SCENE, SCENE_FEATURES
 
 FILE_NAME = "site.json"
 FORMAT = 1
@@ -47,18 +47,43 @@ class InputKind(BaseModel):
         return f"{images} with {tones} and {geometry}"
 
 
-class SiteModel(BaseModel):
+class Head(BaseModel):
+    """A linear map from a window's features to the log of its rate."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    format: int = FORMAT
-    input: InputKind
-    rates_lpm: tuple[float, float]  # the lowest and highest that it learnt from
     weights: list[float] = Field(min_length=FEATURES, max_length=FEATURES)
     intercept: float
     log_sigma: float = Field(gt=0)  # of held-out stretches
 
     def log_rate(self, features: np.ndarray) -> float:
         return float(features @ self.weights + self.intercept)
+
+
+class RigHead(Head):
+    """Also reads the mean picture, so it serves only while that is as it was in training."""
+
+    scenes: list[
+        Annotated[list[float], Field(min_length=SCENE_FEATURES, max_length=SCENE_FEATURES)]
+    ] = Field(min_length=1)
+    reach: float  # how far from the nearest of them a picture may be
+
+    def knows(self, features: np.ndarray) -> bool:
+        return bool(np.linalg.norm(self.scenes - features[SCENE], axis=1).min() <= self.reach)
+
+
+class SiteModel(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    format: int = FORMAT
+    input: InputKind
+    rates_lpm: tuple[PositiveFloat, PositiveFloat]  # the lowest and highest that it learnt from
+    anywhere: Head
+    on_the_rig: RigHead | None
+
+    def head_for(self, features: np.ndarray) -> Head:
+        rig = self.on_the_rig
+        return rig if rig and rig.knows(features) else self.anywhere
 
     @classmethod
     def load(cls, folder: Path) -> "SiteModel | None":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from gasleak_ros.grade.crop import CROP_PX
@@ -10,11 +11,16 @@ RING_EDGES_PX = (0, 4, 8, 13, 18, 25)
 PER_RING = 9
 PROFILE_FEATURES = PER_RING * (len(RING_EDGES_PX) - 1)
 HIDDEN_FEATURES = 128
-FEATURES = 1 + PROFILE_FEATURES + HIDDEN_FEATURES
+SCENE_SIZE = (20, 16)
+SCENE_FEATURES = SCENE_SIZE[0] * SCENE_SIZE[1]
+FEATURES = 1 + PROFILE_FEATURES + HIDDEN_FEATURES + SCENE_FEATURES
+SCENE = slice(-SCENE_FEATURES, None)
 
 _DOWN, _ACROSS = np.indices((CROP_PX, CROP_PX)).reshape(2, -1) - (CROP_PX - 1) / 2
 _RADIUS = np.hypot(_DOWN, _ACROSS)
 _RINGS = np.digitize(_RADIUS, RING_EDGES_PX) == np.arange(1, len(RING_EDGES_PX))[:, None]
+_Y, _X = np.indices(SCENE_SIZE[::-1], float).reshape(2, -1)
+_SHADING = np.linalg.qr(np.column_stack([_X**0, _X, _Y, _X**2 + _Y**2]))[0]
 
 
 @dataclass(frozen=True)
@@ -26,9 +32,10 @@ class Window:
     hidden: np.ndarray  # its last layer but one
     context: np.ndarray
     frames: int  # that the context has seen
+    scene: np.ndarray  # the whole view's running mean
 
     def features(self) -> np.ndarray:
-        """(FEATURES,): the CRNN's estimate, the plume's profile by distance, and `hidden`."""
+        """(FEATURES,): the CRNN's estimate, the plume's profile, `hidden`, and the scene."""
         _, steady, ridge, cleared, flicker, agitation = np.sinh(self.context[:6].reshape(6, -1))
         quiet, calm = np.quantile([flicker, agitation], 0.25, axis=1)
         gas = np.sqrt(np.maximum(flicker**2 - (1.5 * quiet) ** 2, 0))
@@ -50,4 +57,13 @@ class Window:
             in_plume(np.abs(flow_x)),
             in_plume(flow_y),
         ]
-        return np.concatenate([[self.log_rate], *profile, self.hidden])
+        return np.concatenate([[self.log_rate], *profile, self.hidden, self._scene_features()])
+
+    def _scene_features(self) -> np.ndarray:
+        """(SCENE_FEATURES,): the mean picture, free of gain, offset and vignette.
+
+        On a fixed rig this holds the plume's steady part, which flicker alone cannot give.
+        """
+        small = cv2.resize(self.scene, SCENE_SIZE, interpolation=cv2.INTER_AREA).ravel()
+        detail = small - _SHADING @ (_SHADING.T @ small)
+        return detail / (detail.std() + 1e-9)

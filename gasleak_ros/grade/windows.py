@@ -47,4 +47,6 @@ class Windows:
             np.stack(self._embeddings, axis=1), context[None]
         )
         log_rate, log_sigma = float(output[0, 0]), float(np.exp(output[0, 1]))
-        return Window(log_rate, log_sigma, hidden[0], context, self.crop.frames)
+        return Window(
+            log_rate, log_sigma, hidden[0], context, self.crop.frames, view.background.mean.copy()
+        )

@@ -39,9 +39,7 @@ class OverlayNode(Node):
                 self._inputs.pop().close()
         elif not self._inputs:
             self._inputs = [
-                MatchingSubscription(
-                    self, (Image, CompressedImage), "image", self._hear_image, 5
-                ),
+                MatchingSubscription(self, (Image, CompressedImage), "image", self._hear_image, 5),
                 MatchingSubscription(
                     self, (LeakView,), "detector/view", self._views.signalMessage, 5
                 ),

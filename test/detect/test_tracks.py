@@ -33,10 +33,10 @@ def test_a_confirmed_leak_outlasts_being_hidden():
 def test_a_second_source_in_the_same_plume_must_be_surer():
     def after_a_while(score, one_plume):
         tracker = Tracker(Settings())
-        for _ in range(30):
+        for _ in range(40):
             states = look(tracker, ((30, 50), 0.999), ((90, 50), score), one_plume=one_plume)
-        return states
+        return sum(states)
 
-    assert after_a_while(0.9, one_plume=False) == [True, True]
-    assert after_a_while(0.9, one_plume=True) == [True]
-    assert after_a_while(0.995, one_plume=True) == [True, True]
+    assert after_a_while(0.94, one_plume=False) == 2
+    assert after_a_while(0.94, one_plume=True) == 1
+    assert after_a_while(0.995, one_plume=True) == 2

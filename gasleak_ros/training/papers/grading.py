@@ -138,7 +138,7 @@ def _ours() -> dict[str, Results]:
     features = np.concatenate([take.features for take in takes.values()])
     log_rates = {
         "gasleak_ros, as shipped": features[:, 0],
-        "gasleak_ros, site model": np.array([site.log_rate(row) for row in features]),
+        "gasleak_ros, site model": np.array([site.head_for(row).log_rate(row) for row in features]),
     }
     results = {}
     for name, values in log_rates.items():
