@@ -69,15 +69,15 @@ def fit_site(takes: list[Take], recordings: list[object]) -> Fitted:
     if np.corrcoef(scenes).min() > SAME_VIEW_CORRELATION:
         head, its_held_out = _best_head(windows, (0.0,), scene_share=1)
         if head.log_sigma <= anywhere.log_sigma:
-            apart = np.linalg.norm(windows.features[:, None, SCENE] - scenes, axis=2).min(1)
-            reach = REACH_MARGIN * float(np.quantile(apart, 0.95))
-            on_the_rig = RigHead(**head.model_dump(), scenes=scenes.round(4).tolist(), reach=reach)
             held_out = its_held_out
-    # In another view, the last layer has less to go by than its held-out score suggests.
-    if on_the_rig:
-        anywhere = anywhere.model_copy(
-            update={"log_sigma": math.hypot(anywhere.log_sigma, NEW_VIEW_LOG_SIGMA)}
-        )
+        else:
+            head = anywhere
+        apart = np.linalg.norm(windows.features[:, None, SCENE] - scenes, axis=2).min(1)
+        reach = REACH_MARGIN * float(np.quantile(apart, 0.95))
+        on_the_rig = RigHead(**head.model_dump(), scenes=scenes.round(4).tolist(), reach=reach)
+        # One view says little of how the model will fare in another.
+        wider = math.hypot(anywhere.log_sigma, NEW_VIEW_LOG_SIGMA)
+        anywhere = anywhere.model_copy(update={"log_sigma": wider})
     model = SiteModel(
         input=takes[0].kind,
         rates_lpm=(rates[0], rates[-1]),

@@ -27,10 +27,7 @@ class Steadier:
     Frames come on the fine grid, twice the search grid, so that warping does not alias edges.
     """
 
-    def __init__(
-        self, background: np.ndarray, fixed_gain: bool = False, by_majority: bool = False
-    ) -> None:
-        self._by_majority = by_majority
+    def __init__(self, background: np.ndarray, fixed_gain: bool = False) -> None:
         self._prior = np.diag(
             [PRIOR_SHIFT_PX**-2] * 3 + [1e-9] + [1e12 if fixed_gain else 1e-9] * 3
         )
@@ -66,10 +63,9 @@ class Steadier:
         self._samples = np.append(steepest, np.arange(0, steepness.size, steepness.size // count))
         self._design = self._terms[:, self._samples].astype(np.float64)
         self._flicker = flicker.ravel()[self._samples].astype(np.float64)
-        if self._by_majority:
-            # Else the few very steep edges of steam or a person would outvote the whole wall.
-            slopes = np.hypot(*self._design[:2])
-            self._flicker *= 1 + slopes / (STEEP * np.median(slopes[count:]) + 1e-9)
+        # Else the few very steep edges of steam or a person would outvote the whole wall.
+        slopes = np.hypot(*self._design[:2])
+        self._flicker *= 1 + slopes / (STEEP * np.median(slopes[count:]) + 1e-9)
         # The curve's terms overlap, so its gain and offset are those of the nearest straight line.
         self._as_line = self._terms[3:5] @ self._terms[3:].T / tone.size
         self._rough: np.ndarray | None = None

@@ -24,7 +24,7 @@ class StillView:
         self.to_frame = np.eye(3)  # from the background's cells to the latest frame's
         self.gain, self.offset = 1.0, 0.0  # the frame is about gain * background + offset
         self.disturbed = False
-        self._steadier = Steadier(self.background.mean, by_majority=True)
+        self._steadier = Steadier(self.background.mean)
         self._noise = np.inf
         self._age_s = 0.0
 

@@ -1,6 +1,7 @@
 """Sums outcomes up as the figures that the docs quote."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -96,4 +97,23 @@ def blindness(outcomes: Sequence[Outcome]) -> Figures:
         "Level 1 found where mostly blind": share(
             found(o) for o in outcomes if o.clear_share <= 0.5
         ),
+    }
+
+
+BANDS = {
+    "rate_lpm": (0.3, 1, 3, 10, 30),
+    "contrast_k": (0.5, 1, 2, 5, 12),
+    "range_m": (1, 2, 3.5, 5, 8),
+    "speed_m_s": (0, 0.2, 0.6, 1, 1.4),
+}
+
+
+def sensitivity(outcomes: Sequence[Outcome]) -> Figures:
+    """The share found in each band of one condition, over all values of the others."""
+    return {
+        f"{name} {low} to {high}": share(
+            found(o) for o in outcomes if low <= np.min(getattr(o.trial.conditions, name)) < high
+        )
+        for name, edges in BANDS.items()
+        for low, high in pairwise(edges)
     }

@@ -73,6 +73,26 @@ def planted(seed: int) -> Trial:
     return drive_past(seed, conditions) if seed % 2 else Trial(seed, conditions, 3.0)
 
 
+def anywhere(seed: int) -> Trial:
+    """Rate, contrast, range and speed, each drawn well past the reference conditions."""
+    rng = np.random.default_rng([seed, 8])
+    rate_lpm, contrast_k, range_m = (
+        log_uniform(rng, 0.3, 30),
+        log_uniform(rng, 0.5, 12),
+        log_uniform(rng, 1, 8),
+    )
+    speed_m_s = rng.uniform(0.2, 1.4) * (seed % 2)
+    conditions = replace(
+        BINNED,
+        rate_lpm=(rate_lpm, rate_lpm),
+        contrast_k=(contrast_k, contrast_k),
+        range_m=(range_m, range_m),
+        speed_m_s=speed_m_s,
+        shutter_chance=0,
+    )
+    return Trial(seed, conditions, 3.0)
+
+
 @dataclass(frozen=True)
 class Suite:
     trial: Callable[[int], Trial]
@@ -86,5 +106,6 @@ SUITES = {
     "passes": Suite(drive_past, 100, figures.with_a_leak),
     "triangulated": Suite(drive_past_without_lidar, 60, figures.with_a_leak),
     "patrols": Suite(patrol, 180, figures.false_alarms),
-    "planted": Suite(planted, 160, figures.blindness),
+    "planted": Suite(planted, 140, figures.blindness),
+    "sensitivity": Suite(anywhere, 240, figures.sensitivity),
 }

@@ -34,7 +34,7 @@ def main(
     recipes: dict[str, tuple[Any, int, Any, int]] = {
         "finder": (simulate_still_views, 13_000, train_finder, 18_000),
         "enhancer": (simulate_plume_clip, 2_000, train_enhancer, 3_000),
-        "crnn": (partial(simulate_windows, out), 23_000, train_crnn, 22_000),
+        "crnn": (partial(simulate_windows, out), 30_000, train_crnn, 20_000),
         "finder_moving": (
             simulate_moving_views,
             18_000,
