@@ -39,8 +39,7 @@ def replay(
     except KeyboardInterrupt:
         cut_short = f"the analysis was interrupted at {pipeline.health.elapsed_s:.1f} s"
     if not pipeline.frames_used:
-        causes = [reason for reason, _ in pipeline.faults.most_common(1)]
-        causes += [*pipeline.coverage.notices()[:1], *filter(None, [cut_short])]
+        causes = filter(None, [pipeline.last_refusal, *pipeline.coverage.notices()[:1], cut_short])
         cause = "; ".join(causes) or (
             f"a plume takes {WARM_UP_FRAMES} different frames over {WARM_UP_S} s to show"
         )

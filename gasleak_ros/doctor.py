@@ -65,7 +65,7 @@ def examine(recording: Recording, settings: Settings) -> Checkup:
     for name, offsets in offsets_s.items():
         found[f"Clock offset, {name}"] = f"{np.median(offsets):+.3f} s from the images"
 
-    detect = [] if looked else list(pipeline.faults) or ["too few different frames to show a plume"]
+    detect = [] if looked else [pipeline.last_refusal or "too few different frames to show a plume"]
     geometry = [lens] if isinstance(lens, str) else [depth] if isinstance(depth, str) else []
     if isinstance(lens, Lens) and pipeline.route.waypoints[2:]:
         geometry = []  # the robot drives, so the range can be triangulated

@@ -19,6 +19,7 @@ from gasleak_ros.locate.surroundings import DepthLens
 from gasleak_ros.locate.transforms import Transform
 from gasleak_ros.pipeline import Observation, Unreadable
 
+JPEG_MAGIC = b"\xff\xd8"
 POINT_FIELD_TYPES = {7: "f4", 8: "f8"}
 DISTORTION_LENGTHS = (0, 4, 5, 8, 12, 14)
 
@@ -56,9 +57,11 @@ def decode_pixels(message: Any) -> np.ndarray:
     return decode_file(message.data) if hasattr(message, "format") else decode_raw(message)
 
 
-def _image(message: Any, received_ns: int) -> Iterator[Frame]:
+def _image(message: Any, received_ns: int) -> Iterator[Frame | Unreadable]:
     stamp_ns, frame_id = _header(message, received_ns)
     yield Frame(stamp_ns, decode_pixels(message), frame_id)
+    if hasattr(message, "format") and bytes(message.data[:2]) == JPEG_MAGIC:
+        yield Unreadable("the images are JPEG, which is lossy and can erase a faint plume", False)
 
 
 def _depth(message: Any, received_ns: int) -> Iterator[DepthImage]:

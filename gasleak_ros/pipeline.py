@@ -41,7 +41,7 @@ MAX_FAULT_KINDS = 20
 
 @dataclass(frozen=True)
 class Unreadable:
-    """A message or file that could not be decoded."""
+    """A message or file that could not be decoded, or that lost something on the way."""
 
     reason: str
     is_image: bool = True
@@ -65,6 +65,7 @@ class Pipeline:
         self.book = LeakBook()
         self.coverage = Coverage()
         self.route = Route()
+        self.last_refusal: str | None = None  # why a frame could not be used
         self.faults: Counter[str] = Counter()
         self.frames_read = self.frames_used = self.frames_refused = 0
         self.surroundings = Surroundings(settings)
@@ -88,8 +89,7 @@ class Pipeline:
                 return self._take_frame(self.picture_rows(observation))
             case Unreadable():
                 self.frames_read += observation.is_image
-                self.frames_refused += observation.is_image
-                self._count_fault(observation.reason)
+                self._count_fault(observation.reason, refused=observation.is_image)
             case AirTemperature() | CameraProfile():
                 self.radiometry.add(observation)
             case _:
@@ -127,8 +127,7 @@ class Pipeline:
         verdict = self.health.judge(frame)
         now_s = self.health.elapsed_s
         if verdict in (Verdict.OUT_OF_ORDER, Verdict.TOO_FAST):
-            self.frames_refused += 1
-            self._count_fault(verdict.value)
+            self._count_fault(verdict.value, refused=True)
         elif verdict in (Verdict.FROZEN, Verdict.FLAT):
             self.coverage.extend(now_s, Blindness[verdict.name])
         elif verdict is not Verdict.REPEAT:
@@ -179,6 +178,8 @@ class Pipeline:
         self.coverage.extend(now_s, blindness, isinstance(self.calibration, Calibration))
         return changed
 
-    def _count_fault(self, reason: str) -> None:
+    def _count_fault(self, reason: str, refused: bool) -> None:
+        self.frames_refused += refused
+        self.last_refusal = reason if refused else self.last_refusal
         known = reason in self.faults or len(self.faults) < MAX_FAULT_KINDS
         self.faults[reason if known else "other faults"] += 1

@@ -4,8 +4,11 @@ import gc
 import tracemalloc
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.camera.lens import Lens
@@ -244,3 +247,22 @@ def test_two_hours_of_faults_leave_no_leak_and_no_growth():
     assert patrol.pipeline.frames_used > 6000
     assert not patrol.leaks
     assert objects[7199] < 1.1 * objects[6000]
+
+
+@given(st.integers(0, 10**6), st.sampled_from([np.uint8, np.uint16]), st.integers(2, 4))
+@settings(max_examples=25)
+def test_degenerate_pictures_never_crash_it(seed, dtype, tones):
+    """Saturated blocks and stripes of a few tones, sliding or jumping."""
+    rng = np.random.default_rng(seed)
+    cells = rng.integers(tones, size=rng.choice([1, 2, 5, 60], 2)) * (
+        np.iinfo(dtype).max // (tones - 1)
+    )
+    picture = cv2.resize(cells.astype(dtype), (96, 64), interpolation=cv2.INTER_NEAREST)
+    shots = []
+    for n in range(12):
+        pixels = np.roll(picture, n * rng.choice([0, 1, 3, 40]), axis=1)
+        pixels[7 * (n % 9), ::3] ^= 1
+        shots.append(Frame(n * S // 15, pixels))
+    assert (
+        run(shots, camera="lwir-filtered", air_temp_c=20, range_m=2, hfov_deg=30).frames_read == 12
+    )

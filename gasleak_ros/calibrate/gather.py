@@ -45,7 +45,7 @@ def gather(observations: Iterable[Observation], settings: Settings, rate_lpm: fl
         if pipeline.frames_read >= MAX_FRAMES:
             break
     if not pipeline.frames_used:
-        cause = next(iter(pipeline.faults), "the stretch is empty or too short")
+        cause = pipeline.last_refusal or "the stretch is empty or too short"
         raise InputError(f"no frame could be examined: {cause}")
     if not features or judge.kind is None:
         return None

@@ -37,7 +37,7 @@ class Lens:
 
     @property
     def matrix(self) -> np.ndarray:
-        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
 
     def ray(self, pixel: np.ndarray) -> np.ndarray:
         """The point (3,) at depth 1 that `pixel` (2,) sees."""

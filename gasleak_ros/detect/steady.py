@@ -11,6 +11,7 @@ SETTLED_PX = 0.15
 # A view with nothing to hold on to must not wander off with the plume.
 PRIOR_SHIFT_PX = 0.5
 OUTLIER_SIGMAS = 2.5
+_DAMPING = 1 + 1e-7 * np.eye(7)
 STEEP = 20.0  # times the typical slope
 
 
@@ -65,7 +66,8 @@ class Steadier:
         self._flicker = flicker.ravel()[self._samples].astype(np.float64)
         # Else the few very steep edges of steam or a person would outvote the whole wall.
         slopes = np.hypot(*self._design[:2])
-        self._flicker *= 1 + slopes / (STEEP * np.median(slopes[count:]) + 1e-9)
+        typical = max(np.median(slopes[count:]), 1e-3 * slopes[:count].mean(), 1e-9)
+        self._flicker *= 1 + slopes / (STEEP * typical)
         # The curve's terms overlap, so its gain and offset are those of the nearest straight line.
         self._as_line = self._terms[3:5] @ self._terms[3:].T / tone.size
         self._rough: np.ndarray | None = None
@@ -111,7 +113,9 @@ class Steadier:
             error = np.abs(sampled - amounts @ design) / flicker
             sigma = max(float(np.partition(error, rank)[rank]), 1e-3)
             weighted = design * (1 / (flicker**2 * (sigma**2 + (error / OUTLIER_SIGMAS) ** 2)))
-            inverse = np.linalg.inv(weighted @ design.T + self._prior)
+            normal = weighted @ design.T
+            # In a picture of two or three tones, the curve's terms are the same term.
+            inverse = np.linalg.inv(normal * _DAMPING + self._prior)
             amounts = inverse @ (weighted @ sampled)
         return amounts, inverse @ weighted
 

@@ -10,8 +10,8 @@ from gasleak_ros.grade.levels import Grade
 
 REMEMBERED_WINDOWS = 60
 WINDOWS_PER_INDEPENDENT = 6
-# Most of a window's error belongs to the site (hole, draught, wall), and no averaging removes it.
-SHARED_VARIANCE = 0.7
+# Much of a window's error belongs to the site (hole, draught, wall), and no averaging removes it.
+SHARED_VARIANCE = 0.55
 DRIVING_LOG_SIGMA = 0.45
 
 

@@ -67,7 +67,7 @@ class Diagnosis:
         self._useless = refused == read if read else self._useless
         problems = [
             (ERROR if self._useless else WARN, reason)
-            for reason in fresh or list(faults)[-1:] * self._useless
+            for reason in fresh or [str(pipeline.last_refusal)] * self._useless
         ]
         if not pipeline.frames_read:
             return [*problems, (WARN, f"no images on {images.topic} yet")]

@@ -190,7 +190,7 @@ class Registrar:
                 "rate_lpm = coalesce(?, rate_lpm) WHERE id = ?",
                 (now_ns, self.patrol, rate_lpm, leak_id),
             )
-            if leak.position:
+            if leak.position and not (row and row["place"] and self._repeated):
                 self._move(leak_id, leak.position, row)
         database.execute(
             "UPDATE leaks SET first_seen_ns = min(?, first_seen_ns) WHERE id = ?", (now_ns, leak_id)

@@ -93,6 +93,14 @@ def test_compressed_topics(tmp_path):
     assert next(open_recording(tmp_path / "bag").frames_only()).frame_id == "thermal"
 
 
+def test_jpeg_is_read_and_flagged_as_lossy():
+    jpeg = cv2.imencode(".jpg", frames(bits=8)[0].pixels)[1].ravel()
+    message = make("sensor_msgs/CompressedImage", bag_writer.header(1, ""), "jpeg", jpeg)
+    frame, flag = observe(Role.IMAGE, "/ir", message, 0)
+    assert frame.size == (320, 256)
+    assert "lossy" in flag.reason
+
+
 def test_a_16_bit_video_keeps_its_bits_and_fps_overrides_its_header(tmp_path):
     write_video(
         path := tmp_path / "v.mkv", [(n / 10, f.pixels) for n, f in enumerate(frames())], 10
