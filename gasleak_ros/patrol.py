@@ -77,15 +77,15 @@ class Patrol:
             self._make_clips(self._footage.update(now_s, self.pipeline.detector.view))
         if now_s >= self._route_period_s and self.pipeline.frames_used:
             self._route_period_s = now_s + ROUTE_PERIOD_S
+            published = self._catch_up(now_s - SIGHTING_PERIOD_S) + published
             self._record_route(now_s - SETTLED_S, complete=False)
         return published
 
     def finish(self, complete: bool = True) -> None:
         self._retry_s = 0.0
         self._stills_s = dict.fromkeys(self._stills_s, -STILL_PERIOD_S)
-        for leak in self.pipeline.confirmed:
-            self._stored.pop(leak.id, None)
-            self._enter(leak, self.pipeline.health.elapsed_s)
+        self._stored.clear()
+        self._catch_up(float("inf"))
         self._make_clips(self._footage.finish())
         self._evidence.finish()
         if self.pipeline.frames_used:
@@ -124,9 +124,7 @@ class Patrol:
     def _key(self, first: Frame) -> str:
         if self._live_as:
             return f"{self._live_as} {time.time_ns()}"
-        return hashlib.sha256(f"{first.stamp_ns}".encode() + first.pixels.tobytes()).hexdigest()[
-            :20
-        ]
+        return hashlib.sha1(str(first.stamp_ns).encode() + first.pixels.tobytes()).hexdigest()
 
     @contextmanager
     def _storing(self, mends: bool = True) -> Iterator[None]:
@@ -154,13 +152,23 @@ class Patrol:
             return work(self.registrar)
         return None
 
-    def _enter(self, leak: Leak, now_s: float) -> list[Leak]:
+    def _catch_up(self, before_s: float) -> list[Leak]:
+        """Store the last word on leaks that have left the view. Returns those whose id changed."""
+        renamed = []
+        for leak in self.pipeline.confirmed:
+            if self._stored.get(leak.id, (-1.0, None))[0] < leak.last_seen_s < before_s:
+                self._stored.pop(leak.id, None)
+                published = self._enter(leak, self.pipeline.health.elapsed_s, late=True)
+                renamed += published if len(published) > 1 else []
+        return renamed
+
+    def _enter(self, leak: Leak, now_s: float, late: bool = False) -> list[Leak]:
         known, news = self.leaks.get(leak.id), (leak.state, bool(leak.position), bool(leak.grade))
         stored_s, stored_news = self._stored.get(leak.id, (now_s, None))
         published = None
         if news != stored_news or now_s - stored_s >= SIGHTING_PERIOD_S:
             published = self._with_registrar(
-                lambda registrar: registrar.enter(leak, self._extras(leak))
+                lambda registrar: registrar.enter(leak, self._extras(leak), late)
             )
         if published:
             self._stored[leak.id] = now_s, news

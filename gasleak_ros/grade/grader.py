@@ -30,7 +30,7 @@ class Grader:
         self.waiting_for = "the plume was not in view for long enough"
         self._networks, self._judge = networks, judge
         self._evidence = Evidence()
-        self._standing, self._stood = True, False
+        self._standing = True
         self._windows: Windows | None = None
         self._windows_left = FIRST_SPELL_WINDOWS
         self._rest_s = 0.0
@@ -55,8 +55,7 @@ class Grader:
             self.waiting_for = "the background behind the plume is as warm as the air"
             return
         self.grade = self._evidence.add(self._judge.estimate(self, window, scale), view.standing)
-        self._stood |= view.standing
-        if view.standing or not self._stood:
+        if view.standing:  # while driving, the crop shows more parallax than gas
             self.enhanced = self._windows.enhanced
         self._windows_left -= 1
         if self._windows_left == 0 and self._judge.rests:

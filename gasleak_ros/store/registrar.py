@@ -41,8 +41,11 @@ class Registrar:
         self.patrol, self._started_ns = row
         self._watched_s: dict[str, float] = {}
 
-    def enter(self, leak: Leak, extras: dict[str, Any]) -> list[Leak]:
-        """The leak under its register id, after a withdrawal if it turns out to be a known one."""
+    def enter(self, leak: Leak, extras: dict[str, Any], late: bool = False) -> list[Leak]:
+        """The leak under its register id, after a withdrawal if it turns out to be a known one.
+
+        A `late` sighting may be older than what an operator has since said, and does not undo it.
+        """
         if leak.state is State.WITHDRAWN:
             leak_id = self.ids.get(leak.id, leak.id)
             with self.register.writing():
@@ -56,7 +59,7 @@ class Registrar:
             if old_id and leak_id != old_id:
                 self._absorb(old_id, leak_id)
             if leak.state is State.CONFIRMED:
-                self._store(leak_id, leak, extras)
+                self._store(leak_id, leak, extras, late)
         self.ids[leak.id] = leak_id
         withdrawn = (
             [replace(leak, id=old_id, state=State.WITHDRAWN)]
@@ -165,7 +168,7 @@ class Registrar:
             database.execute(f"DELETE FROM {table} WHERE leak = ?", (spare_id,))
         database.execute("DELETE FROM leaks WHERE id = ?", (spare_id,))
 
-    def _store(self, leak_id: str, leak: Leak, extras: dict[str, Any]) -> None:
+    def _store(self, leak_id: str, leak: Leak, extras: dict[str, Any], late: bool) -> None:
         register, database = self.register, self.register.database
         now_ns, rate_lpm = self._time_ns(leak.last_seen_s), leak.grade and leak.grade.rate_lpm
         row = register.row(leak_id)
@@ -177,7 +180,9 @@ class Registrar:
                 (leak_id, now_ns, self.patrol),
             )
             register.set_state(leak_id, Review.OPEN, "found", now_ns, self.patrol)
-        elif not self._repeated and (why := _reason_to_raise(row, leak, now_ns)):
+        elif not (self._repeated or (late and row["last_patrol"] == self.patrol)) and (
+            why := _reason_to_raise(row, leak, now_ns)
+        ):
             register.set_state(leak_id, Review.OPEN, why, now_ns, self.patrol)
             database.execute(
                 "UPDATE leaks SET raised_ns = max(?, raised_ns + 1) WHERE id = ?", (now_ns, leak_id)

@@ -153,6 +153,15 @@ def test_detection_goes_on_when_nothing_can_be_stored(tmp_path, pragma, why):
     assert why in live.storage_fault
 
 
+def test_shutting_down_does_not_undo_a_repair(tmp_path):
+    live = Patrol(Settings(), tmp_path / "leaks.db", "test", live_as="/detector")
+    for seen in observations():
+        live.feed(seen)
+    live.act("L-0001", "repaired", "", 1)
+    live.finish()
+    assert states(live.register) == {"L-0001": "repaired"}
+
+
 def test_a_locked_register_delays_nothing_and_catches_up(tmp_path):
     live = Patrol(Settings(), path := tmp_path / "leaks.db", "test", live_as="/detector")
     other = sqlite3.connect(path)
