@@ -17,7 +17,7 @@ CLIPS = (
 
 
 def test_real_frames_gain_2_db_over_bicubic(shared_data):
-    """Blurred by one pixel, halved, and with noise of 2% of the clip's span. `-s` prints the gains."""
+    """Blurred by one pixel, halved, and with noise of 2% of the span. `-s` prints the gains."""
     network, rng, gains_db = load_network(SHIPPED, "basicvsr"), np.random.default_rng(0), []
     for name in CLIPS:
         frames = open_recording(next((shared_data / name).glob("video.*"))).frames_only()
