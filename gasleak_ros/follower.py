@@ -66,6 +66,7 @@ class Follower:
         # The best picture is a sure one, from a halt, with the source near the middle.
         off_centre = float(np.abs(2 * track.cell / view.grid.size - 1).max())
         merit = track.sighting.score + view.standing - 0.3 * off_centre
+        merit += 0.2 * (self.grader.enhanced is not None)
         stale = time_s - self._pictured_s >= PICTURE_PERIOD_S and merit > self._merit - 0.02
         if track.confirmed and (stale or merit > self._merit + 0.1):
             picture = take_picture(view, findings, track.cell, self.grader.enhanced)

@@ -11,10 +11,16 @@ MEMORY_S = 1.0
 MIN_MEMORY_FRAMES = 8
 LATELY_SHARE = 0.4
 NEAR_CELLS = 6
+RESTLESS_NOISES = 6.0
 CHANNELS = 12
 # Channels that hold x and y components, and those whose sign follows bright against dark.
 FLOW_X, FLOW_Y = 3, 4
 SIGNED = (5, 6, 7, 8, 9)
+
+
+def _near(cell: np.ndarray) -> tuple[slice, ...]:
+    x, y = np.rint(cell).astype(int)
+    return tuple(slice(max(at - NEAR_CELLS, 0), max(at, 0) + NEAR_CELLS + 1) for at in (y, x))
 
 
 class Background:
@@ -70,9 +76,12 @@ class Background:
 
         Near 1 at a leak, which never pauses; near 0 on the trail of something that has passed.
         """
-        x, y = np.rint(cell).astype(int)
-        near = tuple(slice(max(at - NEAR_CELLS, 0), at + NEAR_CELLS + 1) for at in (y, x))
+        near = _near(cell)
         return float(self._lately[near].sum() / (self._moments[1][near].sum() + 1e-12))
+
+    def restless(self, cell: np.ndarray) -> bool:
+        """Whether a place has changed, in the last few frames, by far more than noise would."""
+        return float(self._lately[_near(cell)].mean()) > (RESTLESS_NOISES * self.noise) ** 2
 
     def features(self) -> np.ndarray:
         """The finder's input (CHANNELS, height, width), free of the camera's units."""

@@ -52,5 +52,5 @@ class Detector:
         self._looked_s = frame.time_s
         finder = self._networks.finder if view.standing else self._networks.finder_moving
         findings = find_sources(finder, view, self._settings.max_plumes)
-        self._tracker.update(findings, view.standing)
+        self._tracker.update(findings, view.standing, view.background.restless)
         return findings

@@ -1,6 +1,7 @@
 """Turns sightings into one track per hole, and decides when a suspicion is a leak."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -102,7 +103,9 @@ class Tracker:
             and track.adrift_s < patience_s
         ]
 
-    def update(self, findings: Findings, standing: bool) -> None:
+    def update(
+        self, findings: Findings, standing: bool, restless: Callable[[np.ndarray], bool]
+    ) -> None:
         settings = self._settings
         scores: dict[Track, float] = {}
         for sighting in findings.sightings:
@@ -119,10 +122,11 @@ class Tracker:
 
         for track in self.tracks:
             # A plume that billows over its own source hides it, but is still that leak.
-            billows = standing and track.confirmed and track.in_view
-            track.in_view = track in scores or (
-                billows and bool(findings.plumes_near(track.cell).any())
+            billows = standing and track.confirmed and track.in_view and track not in scores
+            billows = billows and (
+                bool(findings.plumes_near(track.cell).any()) or restless(track.cell)
             )
+            track.in_view = track in scores or billows
             track.evidence += LOOK_WEIGHT * self._support(findings, track, scores, standing)
             track.confirmed |= track.evidence >= settings.confirm_evidence
             track.suspected |= track.confirmed or track.evidence >= SUSPECT_EVIDENCE

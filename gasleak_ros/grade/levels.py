@@ -11,6 +11,11 @@ LEVEL_EDGES_LPM = (3.75, 6.25, 8.75, 11.25, 13.75)
 G_H_PER_LPM = 40.0
 CATEGORY_EDGES_G_H = (100, 500, 800, 1200, 1600)
 SIGMAS_90 = NormalDist().inv_cdf(0.95)
+# The least ratio that counts as growth, and how many sigmas of their difference it must be.
+GROWTH = 1.4
+GROWTH_SIGMAS = 1.15
+# The camera's and the model's error is the same on each patrol, and cancels between two grades.
+CANCELLING_LOG_SIGMA = 0.25
 
 
 def level_of(rate_lpm: float) -> int:
@@ -24,6 +29,20 @@ class Grade:
 
     rate_lpm: float
     log_sigma: float
+
+    @classmethod
+    def from_interval(cls, low_lpm: float, high_lpm: float) -> "Grade":
+        low_lpm = max(low_lpm, 1e-3)
+        high_lpm = max(high_lpm, low_lpm)
+        return cls(math.sqrt(low_lpm * high_lpm), math.log(high_lpm / low_lpm) / (2 * SIGMAS_90))
+
+    def exceeds(self, earlier: "Grade") -> bool:
+        """Whether the leak has grown, beyond the scatter of two grades of one leak."""
+        variance = sum(
+            max(one.log_sigma**2 - CANCELLING_LOG_SIGMA**2, 0) for one in (self, earlier)
+        )
+        needed = max(math.log(GROWTH), GROWTH_SIGMAS * math.sqrt(variance))
+        return math.log(self.rate_lpm / earlier.rate_lpm) > needed
 
     @property
     def level(self) -> int:

@@ -7,9 +7,10 @@ from typing import Any
 
 import jinja2
 
+from gasleak_ros.grade.levels import Grade
 from gasleak_ros.report.plan import draw_plan
 from gasleak_ros.store import evidence
-from gasleak_ros.store.register import ACTIVE, GROWTH, Register, Review, date
+from gasleak_ros.store.register import ACTIVE, Register, Review, date
 
 # Below this share of clear view, finding nothing is not reassuring.
 MOSTLY_CLEAR = 0.8
@@ -34,17 +35,19 @@ def verdict(leaks: int, patrol: dict[str, Any], noun: str = "found") -> tuple[st
 def changes(register: Register, patrol: int) -> dict[str, list[str]]:
     """The ids of what is new, back, grown and gone as of this patrol."""
     found: dict[str, list[str]] = {"new": [], "back": [], "grown": [], "gone": []}
-    for leak_id, rate_lpm, earlier, then_lpm in register.rows(
-        "SELECT leak, rate_lpm, "
+    for leak_id, now, earlier, then in register.rows(
+        "SELECT leak, detail, "
         "(SELECT count(*) FROM visits WHERE leak = now.leak AND patrol < ?1), "
-        "(SELECT rate_lpm FROM visits WHERE leak = now.leak AND patrol < ?1 AND rate_lpm "
+        "(SELECT detail FROM visits WHERE leak = now.leak AND patrol < ?1 AND rate_lpm "
         " ORDER BY patrol DESC LIMIT 1) FROM visits AS now WHERE patrol = ?1 ORDER BY leak",
         patrol,
     ):
+        intervals = [json.loads(detail)["rate_interval_lpm"] for detail in (then, now) if detail]
         if not earlier:
             found["new"].append(leak_id)
-        elif rate_lpm and then_lpm and rate_lpm > GROWTH * then_lpm:
-            found["grown"].append(leak_id)
+        elif then and all(intervals):
+            before, after = (Grade.from_interval(*interval) for interval in intervals)
+            found["grown"] += [leak_id] * after.exceeds(before)
     query = "SELECT DISTINCT leak FROM events WHERE patrol = ? AND note LIKE 'seen again%'"
     found["back"] = [row[0] for row in register.rows(query, patrol)]
     # Gone: closed by this patrol, or repaired since the one before it saw them.

@@ -21,8 +21,6 @@ DISMISSAL_DAYS = 30.0
 MAX_DISMISSAL_DAYS = 3650
 # Localisation errs anew on each patrol, so the register allows more than one patrol does.
 SAME_HOLE_BETWEEN_PATROLS_M = 0.4
-# Beyond the scatter of two grades of one leak.
-GROWTH = 1.4
 
 
 class Review(str, Enum):

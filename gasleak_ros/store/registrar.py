@@ -12,7 +12,7 @@ from gasleak_ros.locate.position import Position
 from gasleak_ros.register.leak import Leak, State
 from gasleak_ros.register.route import Waypoint
 from gasleak_ros.settings import Settings
-from gasleak_ros.store.register import ACTIVE, GROWTH, Register, Review
+from gasleak_ros.store.register import ACTIVE, Register, Review
 
 # Stamps before the year 2000 count from a boot or a recording's start, and are no dates.
 FIRST_DATE_NS = 946_684_800 * 10**9
@@ -238,8 +238,8 @@ def _reason_to_raise(row: sqlite3.Row, leak: Leak, now_ns: int) -> str | None:
     if state is Review.DISMISSED and max(now_ns, time.time_ns()) > row["dismissed_until_ns"]:
         return "its dismissal expired"
     if state is not Review.OPEN and leak.grade and row["reviewed_lpm"]:
-        # The lower end too, since a first glimpse while driving is often far out.
-        low_lpm, then_lpm = leak.grade.interval_lpm[0], row["reviewed_lpm"]
-        if leak.grade.rate_lpm > GROWTH * then_lpm and low_lpm > 0.8 * then_lpm:
+        # The earlier grade's spread is not kept, so it is taken to be like this one's.
+        then_lpm = row["reviewed_lpm"]
+        if leak.grade.exceeds(replace(leak.grade, rate_lpm=then_lpm)):
             return f"grew from {then_lpm:.1f} to {leak.grade.rate_lpm:.1f} L/min"
     return None

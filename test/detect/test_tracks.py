@@ -10,7 +10,7 @@ def look(tracker, *sources, one_plume=False):
         Sighting(np.array(cell, float), 1.0, score, np.zeros(4)) for cell, score in sources
     ]
     plumes = np.full((32, 40), int(one_plume))
-    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), standing=True)
+    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), True, lambda _cell: False)
     return [track.confirmed for track in tracker.tracks]
 
 

@@ -29,6 +29,12 @@ def test_interval_and_probabilities():
     assert sum(grade.level_probabilities) == pytest.approx(1)
 
 
+def test_doubling_is_growth_between_halts_but_not_between_drive_bys():
+    assert Grade(10, 0.42).exceeds(Grade.from_interval(2.5, 10))
+    assert not Grade(10, 0.66).exceeds(Grade(5, 0.66))
+    assert not Grade(6, 0.05).exceeds(Grade(5, 0.05))
+
+
 def test_windows_narrow_the_interval_but_never_past_the_camera_s_own_error():
     evidence = Evidence()
     sigmas = [evidence.add(Estimate(2, 0.3, 0.2), standing=True).log_sigma for _ in range(200)]

@@ -82,7 +82,7 @@ CAUSES = {
     "mcap_not_ros": "not a readable ROS bag",
     "ros1_spot_compressed": "--topic",
     "ros1_spot_raw": "--topic",
-    "ros1_raspicam": "colour",
+    "ros1_raspicam": "none of the 1 frames",
     "ros2_tiny_images_sqlite": "2x2",
     "ros2_talker_mcap": "no images; it holds /rosout, /topic",
     "ros2_talker_sqlite3": "no images; it holds /rosout, /topic",
