@@ -230,6 +230,7 @@ def test_two_hours_of_faults_leave_no_leak_and_no_growth():
     clips = [frames(60, fps=1, leaks=0, width=w, height=h) for w, h in ((160, 128), (200, 160))]
     patrol, rng = Patrol(Settings(camera="lwir-filtered"), None, "soak"), np.random.default_rng(0)
     stamp_s, objects = 1e9, {}
+    tracemalloc.start()
     for second in range(7200):
         stamp_s += {100: 40, 200: -500}.get(second % 300, 1)
         clip = clips[3000 < second < 4000]
@@ -237,16 +238,14 @@ def test_two_hours_of_faults_leave_no_leak_and_no_growth():
         pixels = clip[0 if frozen else second % len(clip)].pixels
         noise = rng.integers(0, 2, pixels.shape, np.uint16) * (not frozen)
         patrol.feed(Frame(round(stamp_s * S), pixels + noise.astype(np.uint16)))
-        if second in (6000, 7199):
+        if second in (299, 7199):
             gc.collect()
             objects[second] = tracemalloc.get_traced_memory()[0]
-        if second == 5900:
-            tracemalloc.start()
     tracemalloc.stop()
     patrol.finish()
     assert patrol.pipeline.frames_used > 6000
     assert not patrol.leaks
-    assert objects[7199] < 1.1 * objects[6000]
+    assert objects[7199] < 1.1 * objects[299]
 
 
 @given(st.integers(0, 10**6), st.sampled_from([np.uint8, np.uint16]), st.integers(2, 4))
