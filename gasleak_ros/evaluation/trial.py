@@ -33,7 +33,6 @@ class Outcome:
     suspicions: int
     clear_share: float
     froze: bool  # the shutter did, at some time
-    signal_to_noise: float
     rate_lpm: float | None = None
     nearest: Leak | None = None
     across_m: float = np.inf  # from the hole, across the view
@@ -56,7 +55,6 @@ def run_trial(trial: Trial, settings: Settings) -> Outcome:
         len(ids),
         pipeline.coverage.clear_share or 0.0,
         froze,
-        pipeline.visibility.signal_to_noise,
     )
     if not scenario.holes:
         return Outcome(*counts)

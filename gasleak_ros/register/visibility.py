@@ -27,7 +27,6 @@ RANGE_PERIOD_S = 1.0
 
 class Visibility:
     def __init__(self, surroundings: Surroundings) -> None:
-        self.signal_to_noise = 0.0
         self.sight = Sight((0.0, 0.0), None)
         self.range_lack: str | None = None
         self._surroundings = surroundings
@@ -48,8 +47,8 @@ class Visibility:
         contrast_k = np.abs(calibration.above_air_k(view.background.mean[2::4, 2::4]))
         share = calibration.profile.absorbed_share(LEVEL_1_COLUMN_PPM_M) * self._dilution
         noise_k = view.background.noise * calibration.kelvin_per_count
-        self.signal_to_noise = float(np.quantile(contrast_k, 1 - NEEDED_SHARE) * share / noise_k)
-        return None if self.signal_to_noise >= NEEDED_NOISES else Blindness.NO_CONTRAST
+        signal_to_noise = float(np.quantile(contrast_k, 1 - NEEDED_SHARE) * share / noise_k)
+        return None if signal_to_noise >= NEEDED_NOISES else Blindness.NO_CONTRAST
 
     def _measure_range(self, frame: Frame, view: View) -> None:
         """With no range to go by, the scene is taken to be at a tunnel's distance."""
