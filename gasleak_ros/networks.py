@@ -11,15 +11,17 @@ from gasleak_ros.errors import InputError
 
 SHIPPED = Path(__file__).with_name("weights")
 
-# The length of each input's second axis, to tell one network from another.
+# The lengths that each input's second axis may have, to tell one network from another.
 INPUTS = {
-    "finder": (12,),
-    "finder_moving": (12,),
-    "enhancer": (1, 12, 12),
-    "crnn_frame": (2,),
-    "crnn_window": (10, 15),
-    "basicvsr": (1, 4),
+    "finder": [[12]],
+    "finder_moving": [[12]],
+    "enhancer": [[1, 12, 12]],
+    "crnn_frame": [[2]],
+    "crnn_window": [[10, 27], [10, 15]],  # site models from 0.1 read the first 15 channels
+    "basicvsr": [[1, 4]],
 }
+# A site model's last layer only means something on top of the networks that it was fitted on.
+GRADING = ("enhancer", "crnn_frame", "crnn_window")
 GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
 
 Network = Callable[..., list[np.ndarray]]
@@ -45,10 +47,15 @@ def load_network(folder: Path, name: str, threads: int = 1, gpu: bool = False) -
         raise InputError(f"{path} is damaged or is not an ONNX model") from error
     if gpu and session.get_providers()[0] not in GPU_PROVIDERS:
         raise InputError("gpu is set, but ONNX Runtime has no working GPU; install onnxruntime-gpu")
-    if [one.shape[1:2] for one in session.get_inputs()] != [[size] for size in INPUTS[name]]:
+    sizes = {one.name: one.shape[1] for one in session.get_inputs() if len(one.shape) > 1}
+    if list(sizes.values()) not in INPUTS[name]:
         raise InputError(f"{path} is not this release's '{name}' network")
-    names = [argument.name for argument in session.get_inputs()]
-    return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
+
+    def run(*inputs: np.ndarray) -> list[np.ndarray]:
+        named = zip(sizes, inputs, strict=True)
+        return session.run(None, {key: array[:, : sizes[key]] for key, array in named})
+
+    return run
 
 
 @dataclass(frozen=True)
@@ -60,5 +67,12 @@ class Networks:
     crnn_window: Network
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED, threads: int = 1, gpu: bool = False) -> "Networks":
-        return cls(*(load_network(folder, name, threads, gpu) for name in cls.__annotations__))
+    def load(
+        cls, folder: Path = SHIPPED, threads: int = 1, gpu: bool = False, grading_only: bool = False
+    ) -> "Networks":
+        """With `grading_only`, the finders are the shipped ones."""
+        folders = {
+            name: SHIPPED if grading_only and name not in GRADING else folder
+            for name in cls.__annotations__
+        }
+        return cls(*(load_network(one, name, threads, gpu) for name, one in folders.items()))

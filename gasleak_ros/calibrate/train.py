@@ -11,7 +11,7 @@ from gasleak_ros.calibrate.manifest import Release
 from gasleak_ros.calibrate.score import grading_metrics, judge_release
 from gasleak_ros.errors import InputError
 from gasleak_ros.grade.site import FILE_NAME
-from gasleak_ros.networks import SHIPPED, Networks
+from gasleak_ros.networks import GRADING, SHIPPED
 
 
 def train_site(
@@ -40,8 +40,7 @@ def train_site(
     with TemporaryDirectory(dir=out.parent) as scratch:
         folder = Path(scratch, "model")
         folder.mkdir()
-        # The last layer only means something on top of these very networks.
-        for name in Networks.__annotations__:
+        for name in GRADING:
             shutil.copyfile(SHIPPED / f"{name}.onnx", folder / f"{name}.onnx")
         (folder / FILE_NAME).write_text(fitted.model.model_dump_json(indent=1))
         (folder / "card.txt").write_text(card, "utf-8")

@@ -13,15 +13,18 @@ import numpy as np
 from gasleak_ros.camera.radiometry import Calibration
 from gasleak_ros.detect.grid import CELL_TO_FINE, carry
 from gasleak_ros.detect.view import View
+from gasleak_ros.grade.drift import Drift
 
 CROP_PX = 48
 CROP_M = 0.64
 MEMORY_S = 1.5
 MIN_MEMORY_FRAMES = 12
+OLD_FRAMES = 100  # past which a crop's age changes little
 # Below this contrast with the air, dividing by it would only amplify noise.
 FAINT_CONTRAST_K = 0.7
-CONTEXT_CHANNELS = 15
-CONTEXT_FLOW_X = (7, 10)
+# Site models keep the network that they were fitted on, so channels are only ever added at the end.
+CONTEXT_CHANNELS = 27
+CONTEXT_FLOW_X = (7, 10, 15, 18, 21)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,8 @@ class PlumeCrop:
         self._step_s = 1.0
         self._mean_k, self._clearest_k, self._previous = np.zeros((3, CROP_PX, CROP_PX), np.float32)
         self._inside = np.ones_like(self._mean_k)  # in the image on every frame so far
-        self._moments = np.zeros((9, CROP_PX, CROP_PX), np.float32)
+        self._moments = np.zeros((3, CROP_PX, CROP_PX), np.float32)
+        self._drift = Drift((CROP_PX, CROP_PX))
 
     @property
     def centre_cell(self) -> np.ndarray:
@@ -59,7 +63,9 @@ class PlumeCrop:
         """Take the view's latest frame; return its flicker signal (CROP_PX, CROP_PX)."""
         contrast_k = self._resample(view)
         self.frames += 1
-        self._step_s = view.step_s or self._step_s
+        # The mean step, since the motion is averaged too, and some frames get lost.
+        step_s = view.step_s or self._step_s
+        self._step_s += (step_s - self._step_s) / min(max(self.frames - 1, 1), MIN_MEMORY_FRAMES)
         share = max(min(self._step_s / MEMORY_S, 1 / MIN_MEMORY_FRAMES), 1 / self.frames)
         departure_k = contrast_k - self._mean_k
         self._mean_k += share * departure_k
@@ -69,12 +75,9 @@ class PlumeCrop:
         signal = -departure_k * self._per_kelvin()
         change = signal - self._previous
         moments = [signal * signal, change * change, signal * signal * signal]
-        between = (signal + self._previous) / 2
-        for blur_px in (0.6, 2.0):  # slow and fast gas
-            smooth, moved = (cv2.GaussianBlur(x, (0, 0), blur_px) for x in (between, change))
-            gx, gy = (cv2.Sobel(smooth, -1, *d, ksize=1, scale=0.5) for d in ((1, 0), (0, 1)))
-            moments += [-moved * gx, -moved * gy, gx * gx + gy * gy]
-        self._moments += max(share, 1 / (self.frames - 1)) * (np.stack(moments) - self._moments)
+        moment_share = max(share, 1 / (self.frames - 1))
+        self._moments += moment_share * (np.stack(moments) - self._moments)
+        self._drift.update(self._previous, signal, moment_share, step_s / self._step_s)
         self._previous = (1 - share) * signal
 
         # The clearest recent moment bounds the steady gas that the mean has swallowed.
@@ -95,7 +98,7 @@ class PlumeCrop:
         mean_k, gain = self._mean_k, self.scale.calibration.profile.absorption_gain
         per_kelvin = self._per_kelvin()
         visible = mean_k * per_kelvin * gain
-        power, agitation, skew, *flows = self._moments
+        power, agitation, skew = self._moments
         cleared_k = self._clearest_k - cv2.GaussianBlur(np.abs(mean_k), (3, 3), 0.6)
         channels = [
             2 * visible - 1,
@@ -107,17 +110,28 @@ class PlumeCrop:
             0.5 * skew / (power + 1e-3) ** 1.5,
         ]
         m_s_per_px = CROP_M / CROP_PX / self._step_s
-        for flow_x, flow_y, texture in (flows[:3], flows[3:]):
-            weight = cv2.blur(texture, (3, 3)) + 2e-5
+        for flow_x, flow_y, xx, yy, _ in self._drift.products[:2]:
+            weight = cv2.blur(xx + yy, (3, 3)) + 2e-5
             channels += [
                 np.arcsinh(4 * m_s_per_px * cv2.blur(flow, (3, 3)) / weight)
                 for flow in (flow_x, flow_y)
             ]
-            channels.append(np.arcsinh(20 * np.sqrt(texture)))
-        channels.append(np.full_like(mean_k, math.log(30 * self._step_s)))
-        channels.append(
-            np.full_like(mean_k, math.log(550 / self.scale.calibration.profile.knee_ppm_m))
-        )
+            channels.append(np.arcsinh(20 * np.sqrt(xx + yy)))
+        knee_ppm_m = self.scale.calibration.profile.knee_ppm_m
+        channels += [
+            np.full_like(mean_k, math.log(x)) for x in (30 * self._step_s, 550 / knee_ppm_m)
+        ]
+
+        # A shaking edge flickers too, but goes nowhere.
+        slope = cv2.dilate(np.hypot(*np.gradient(mean_k)), np.ones((3, 3))) * per_kelvin
+        smooth = cv2.GaussianBlur(1 / (1 + slope * slope / 4), (0, 0), 1)
+        for velocity in 4 * m_s_per_px * self._drift.velocities_px(smooth**4):
+            channels += [*np.arcsinh(velocity), 2 * np.log(np.hypot(*velocity) + 0.3) - 1]
+        channels += [
+            np.arcsinh(40 * np.sqrt(self._drift.products[2, 2:4].sum(0))),
+            2 * smooth - 1,
+            np.full_like(mean_k, math.log(min(self.frames, OLD_FRAMES) / 40)),
+        ]
         return np.clip(np.stack(channels), -4, 4)
 
     def _per_kelvin(self) -> np.ndarray:

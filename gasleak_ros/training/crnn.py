@@ -83,8 +83,8 @@ class WindowGrader(nn.Module):
         self.down = nn.ModuleList(
             [
                 nn.Sequential(
-                    conv(CONTEXT_CHANNELS + 5, 16, kernel=1),
-                    conv(16, 32, 2),
+                    conv(CONTEXT_CHANNELS + 5, 24, kernel=1),
+                    conv(24, 32, 2),
                     Residual(conv(32, 32)),
                 ),
                 nn.Sequential(conv(32, 64, 2), Residual(conv(64, 64))),
@@ -137,21 +137,17 @@ class Crnn(nn.Module):
 
 
 def _augmented(batch: np.ndarray, rng: np.random.Generator) -> list[torch.Tensor]:
-    """Mirrors half of the batch, and cuts some crops off as an image's edge would.
-
-    Gravity rules out other turns.
-    """
+    """Mirrors half of the batch, and shifts all of it. Gravity rules out turns."""
     frames, context, maps = (tensor(batch[name]) for name in ("frames", "context", "maps"))
     half = slice(len(batch) // 2)
     for one in (frames, context, maps):
         one[half] = one[half].flip(-1)
     context[half, list(CONTEXT_FLOW_X)] *= -1
-    for index in np.flatnonzero(rng.random(len(batch)) < 0.4):
-        depth, axis = int(rng.integers(2, CROP_PX // 3)), int(rng.integers(1, 3))
-        start = (CROP_PX - depth) * int(rng.integers(2))
-        frames[index].narrow(axis, 2 * start, 2 * depth).zero_()
-        context[index, :-2].narrow(axis, start, depth).zero_()
-        context[index, :1].narrow(axis, start, depth).fill_(-STEPS_PER_UNIT)
+    shift = rng.integers(-1, 2, 2)
+    frames, context, maps = (
+        one.roll((shift * one.shape[-1] // MAP_PX).tolist(), (-2, -1))
+        for one in (frames, context, maps)
+    )
     return [frames.div_(STEPS_PER_UNIT), context.div_(STEPS_PER_UNIT), maps]
 
 
