@@ -55,8 +55,10 @@ class Pipeline:
         self.settings = settings = settings or Settings()
         cv2.setNumThreads(settings.threads)
         model = Path(settings.model).expanduser() if settings.model else SHIPPED
-        self.networks = Networks.load(model, settings.threads, settings.gpu)
         site = SiteModel.load(model)
+        self.networks = Networks.load(
+            model, settings.threads, settings.gpu, grading_only=bool(site)
+        )
         self.judge = SiteJudge(site, settings.range_m) if site else ShippedJudge()
         self.health = Health()
         self.radiometry = Radiometry(settings)
@@ -73,7 +75,7 @@ class Pipeline:
         self.visibility = Visibility(self.surroundings)
         self.detector: Detector | None = None
         self._followers: dict[Track, Follower] = {}
-        self._interrupted = False
+        self._interrupted = self._ungraded = False
         self._telemetry_rows = 0
 
     @property
@@ -84,6 +86,7 @@ class Pipeline:
         """Take whatever came next from the sensors. Returns the leaks that it changed."""
         match observation:
             case Frame():
+                self.grade_last_frame()
                 self.frames_read += 1
                 self.findings = None
                 return self._take_frame(self.picture_rows(observation))
@@ -108,6 +111,13 @@ class Pipeline:
             for leak in self.book.leaks
             if leak.state is State.SUSPECTED
         ]
+
+    def grade_last_frame(self) -> None:
+        """A frame's results do not wait for its grading. Call this when idle, or `feed` will."""
+        if self._ungraded and self.detector:
+            self._ungraded = False
+            for follower in self._followers.values():
+                follower.grade(self.detector.view)
 
     def regrade(self) -> None:
         """Cut every plume's crop afresh."""
@@ -149,7 +159,8 @@ class Pipeline:
             return []
 
         examined, view = detector.frames_examined, detector.view
-        findings = self.findings = detector.update(frame, interrupted, self.odometer.update(frame))
+        motion = self.odometer.update(frame, self.visibility.sight)
+        findings = self.findings = detector.update(frame, interrupted, motion)
         self.frames_used += detector.frames_examined - examined
         self._interrupted |= interrupted
         self._followers = {
@@ -157,8 +168,7 @@ class Pipeline:
             or Follower(track, self.settings, self.networks, self.judge, self.surroundings)
             for track in detector.tracks
         }
-        for follower in self._followers.values():
-            follower.grade(view)
+        self._ungraded = True
 
         changed = []
         blindness = self.coverage.blindness if view.ready else Blindness.STARTING

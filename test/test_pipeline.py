@@ -189,6 +189,20 @@ def test_a_shutter_is_blindness_and_changes_no_verdict(leaks):
     assert 0.4 < pipeline.coverage.clear_share < 0.6
 
 
+def test_gazebo_at_3_k_a_count_is_blind_and_at_a_hundredth_is_not():
+    def in_8_bits(_, frame):
+        return [replace(frame, pixels=np.rint(frame.pixels / 300).astype(np.uint8))]
+
+    coarse = run(with_frames(observations(leaks=0), in_8_bits), camera="gazebo")
+    assert any("too few grey levels" in notice for notice in coarse.notices())
+    assert coarse.coverage.clear_share is None
+    fine = run(observations(leaks=0), camera="gazebo")
+    assert fine.calibration.above_air_k(30000) == pytest.approx(
+        26.85 - recording(leaks=0)[1]["air_c"], abs=0.5
+    )
+    assert not any("grey levels" in notice for notice in fine.notices())
+
+
 def test_a_blank_picture_is_never_clear():
     def blank(n, frame):
         return [replace(frame, pixels=np.full_like(frame.pixels, 29000)) if n > 15 else frame]

@@ -18,3 +18,8 @@ def to_8_bits(image: np.ndarray, limits: tuple[float, float] | None = None) -> n
     return cv2.convertScaleAbs(
         np.maximum(image.astype(np.float32) - low, 0), alpha=255 / (high - low)
     )
+
+
+def median(samples: np.ndarray) -> float:
+    """The upper median, which takes a quarter of `np.median`'s time on a thousand samples."""
+    return float(np.partition(samples, samples.size // 2, axis=None)[samples.size // 2])

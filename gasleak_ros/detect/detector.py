@@ -3,6 +3,7 @@
 import math
 
 from gasleak_ros.camera.frame import Frame
+from gasleak_ros.detect.egomotion import Motion
 from gasleak_ros.detect.finder import Findings, find_sources
 from gasleak_ros.detect.tracks import Track, Tracker
 from gasleak_ros.detect.view import View
@@ -29,15 +30,15 @@ class Detector:
         """Those that are at least suspected."""
         return [track for track in self._tracker.tracks if track.suspected]
 
-    def update(self, frame: Frame, interrupted: bool, under_way: bool | None) -> Findings | None:
+    def update(self, frame: Frame, interrupted: bool, motion: Motion | None) -> Findings | None:
         """Every frame feeds the view. Those on which the network looks return findings."""
         view = self.view
         if interrupted:
-            self._tracker.interrupt(moved_on=under_way or not view.standing)
+            self._tracker.interrupt(moved_on=bool(motion and motion.under_way) or not view.standing)
             view.restart(frame)
             self._unexamined, self._looked_s = 0, -math.inf
         else:
-            view.update(frame, under_way)
+            view.update(frame, motion)
             self._tracker.carry_on(view)
         self._unexamined += 1
         if not view.ready:

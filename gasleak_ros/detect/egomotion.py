@@ -1,8 +1,11 @@
 """How the main surface in view moves from one frame to the next."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
+from gasleak_ros.camera.tones import median
 from gasleak_ros.detect.grid import carry
 
 SPACING_CELLS = 18
@@ -10,15 +13,32 @@ WINDOW_CELLS = 15
 INLIER_CELLS = 0.35
 MIN_POINTS = 10
 CLEARLY_BETTER = 0.85
+MAX_SHORTFALL = 0.25  # of the travel that odometry expects; the range is known no better
 # Between frames no plane stretches the picture by more than this share of its size.
 MAX_DISTORTION = 0.12
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 
 
+@dataclass(frozen=True)
+class Motion:
+    """What odometry and range say of the camera."""
+
+    under_way: bool
+    # Per second, the change in the wall's homography, on a picture that runs from -1 to 1.
+    flow: np.ndarray | None = None
+
+    def step(self, step_s: float, size: tuple[int, int]) -> np.ndarray | None:
+        """The homography that it expects between two frames, in cells."""
+        if self.flow is None:
+            return None
+        to_cells = np.array([[size[0], 0, size[0]], [0, size[1], size[1]], [0, 0, 2]])
+        return to_cells @ (np.eye(3) + step_s * self.flow) @ np.linalg.inv(to_cells)
+
+
 def texture_of(image: np.ndarray, quantum: float) -> np.ndarray:
     """8-bit detail, compressed so that faint concrete has a say beside a hot cable."""
     detail = cv2.GaussianBlur(image, (0, 0), 0.8) - cv2.blur(image, (11, 11))
-    typical = max(float(np.median(np.abs(detail[::6, ::6]))), 0.1 * quantum)
+    typical = max(median(np.abs(detail[::6, ::6])), 0.1 * quantum)
     # Column stripes belong to the sensor, and would pin the picture in place.
     detail -= np.clip(detail, -2 * typical, 2 * typical).mean(0)
     return cv2.convertScaleAbs(
@@ -57,8 +77,31 @@ def track_plane(before: np.ndarray, after: np.ndarray, guess: np.ndarray) -> np.
 
 def explains_change(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> bool:
     """Whether `step` matches the two textures clearly better than standing still does."""
+    return _mismatch(before, after, step) < CLEARLY_BETTER * _mismatch(before, after, np.eye(3))
+
+
+def reconciled(
+    before: np.ndarray, after: np.ndarray, tracked: np.ndarray, expected: np.ndarray
+) -> np.ndarray:
+    """Odometry's step where the textures do not refute it, and the tracked one where they do.
+
+    Before a bare wall and level pipes, tracking sees the shaking but not the travel.
+    """
+    middle = np.array(before.shape[::-1]) / 2
+    travel = carry(expected, middle) - middle
+    gap = carry(tracked, middle) - middle - travel
+    shortfall = -(gap @ travel) / (travel @ travel + 1e-9)
+    if abs(shortfall) < MAX_SHORTFALL:
+        return tracked
+    made_up = np.eye(3)
+    made_up[:2, 2] = shortfall * travel
+    made_up = made_up @ tracked
+    refuted = _mismatch(before, after, tracked) < CLEARLY_BETTER * _mismatch(before, after, made_up)
+    return tracked if refuted else made_up
+
+
+def _mismatch(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> float:
     moved = after.copy()
     cv2.warpPerspective(before, step, before.shape[::-1], moved, borderMode=cv2.BORDER_TRANSPARENT)
     seen = (slice(12, -12),) * 2
-    errors = [cv2.norm(one[seen], after[seen], cv2.NORM_L2) for one in (moved, before)]
-    return errors[0] < CLEARLY_BETTER * errors[1]
+    return cv2.norm(moved[seen], after[seen], cv2.NORM_L2)

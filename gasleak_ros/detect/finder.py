@@ -15,6 +15,7 @@ INPUT_MULTIPLE = 32
 MIN_VOTE = 0.1
 AGREE_CELLS = 6.0
 APART_CELLS = 14.0
+PLUME_CELLS = 24.0
 # A true source draws a dozen votes. Averaging the best few discounts a lone one.
 QUORUM = 4
 MIN_LIVELINESS = 0.3
@@ -28,7 +29,8 @@ class Sighting:
 
     cell: np.ndarray
     sigma_cells: float
-    score: float
+    score: float  # the probability that a source is just here
+    gas_score: float  # that there is gas beside it, wherever that comes from
     region: np.ndarray  # left, top, right and bottom of its plume
     lively: bool = True  # the flicker there goes on
 
@@ -45,12 +47,22 @@ class Findings:
     def shows_gas(self) -> bool:
         return int(np.count_nonzero(self.gas > 0.9)) >= SURE_PLUME_PLACES
 
-    def plumes_near(self, cell: np.ndarray) -> np.ndarray:
+    def within(self, cell: np.ndarray, reach_cells: float) -> np.ndarray:
+        """The mask of the places around a cell of the frame."""
+        x, y = carry(np.linalg.inv(self.to_frame), cell)
+        down, across = np.indices(self.plumes.shape, sparse=True)
+        return np.hypot(STRIDE * across - x, STRIDE * down - y) < reach_cells
+
+    def plumes_near(self, cell: np.ndarray) -> set[int]:
+        return set(self.plumes[self.within(cell, APART_CELLS)].tolist()) - {0}
+
+    def gas_from(self, cell: np.ndarray) -> np.ndarray:
         """The mask of the plumes that come close to `cell`."""
-        cell = carry(np.linalg.inv(self.to_frame), cell)
-        down, across = np.indices(self.plumes.shape) * STRIDE
-        touching = self.plumes[np.hypot(across - cell[0], down - cell[1]) < APART_CELLS]
-        return np.isin(self.plumes, touching[touching > 0])
+        return np.isin(self.plumes, list(self.plumes_near(cell)))
+
+
+def _best_few(probabilities: np.ndarray) -> float:
+    return float(np.sort(probabilities)[-QUORUM:].sum() / QUORUM)
 
 
 def find_sources(network: Network, view: View, limit: int) -> Findings:
@@ -75,13 +87,14 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
         cell = np.clip(np.average(targets, 0, weights), 0, (width - 1, height - 1))
         lively = not view.standing or view.background.liveliness(cell) > MIN_LIVELINESS
         cell = carry(view.to_frame, cell)
-        score = np.sort(votes[distance < APART_CELLS])[-QUORUM:].sum() / QUORUM
-        sigma = np.average(sigmas, weights=weights)
-        inside = np.vstack([np.argwhere(findings.plumes_near(cell))[:, ::-1] * STRIDE, cell])
+        score = _best_few(votes[distance < APART_CELLS])
+        gas_score = _best_few(gas[findings.within(cell, PLUME_CELLS)])
+        sigma = float(np.average(sigmas, weights=weights))
+        inside = np.vstack([np.argwhere(findings.gas_from(cell))[:, ::-1] * STRIDE, cell])
         region = np.concatenate([inside.min(0), inside.max(0) + STRIDE])
         # While driving, a plume at the edge is one whose hole has yet to come or has just gone.
         if view.standing or view.grid.holds(cell, margin=-EDGE_CELLS):
-            findings.sightings.append(Sighting(cell, float(sigma), float(score), region, lively))
+            findings.sightings.append(Sighting(cell, sigma, score, gas_score, region, lively))
         votes[distance < APART_CELLS] = 0
     findings.crowded = bool((votes > 0.9).any())
     return findings

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gasleak_ros.camera.tones import median
 from gasleak_ros.detect.background import Background
-from gasleak_ros.detect.egomotion import explains_change, texture_of, track_plane
+from gasleak_ros.detect.egomotion import explains_change, reconciled, texture_of, track_plane
 from gasleak_ros.detect.grid import CELL_TO_FINE, carry
+from gasleak_ros.detect.residue import Residue
 from gasleak_ros.detect.steady import Steadier
 
 STACK_FRAMES = 6
@@ -53,10 +55,13 @@ class MovingView:
         travel = np.linalg.norm(carry(self._stack[0].to_newest, probes) - probes, axis=1).max()
         return bool(travel > UNDER_WAY_CELLS) and 2 * sum(self._convincing) >= len(self._convincing)
 
-    def update(self, fine: np.ndarray) -> None:
+    def update(self, fine: np.ndarray, expected: np.ndarray | None = None) -> None:
+        """`expected` is odometry's step. It stands in where a bare wall shows no motion."""
         self._newest = cv2.pyrDown(fine)
         texture = texture_of(self._newest, self._quantum)
         self.step = track_plane(self._texture, texture, self.step)
+        if expected is not None:
+            self.step = reconciled(self._texture, texture, self.step, expected)
         self._convincing.append(explains_change(self._texture, texture, self.step))
         self._texture = texture
         for past in self._stack:
@@ -67,8 +72,9 @@ class MovingView:
         """The finder's input (CHANNELS, height, width). Also renews `background`."""
         newest = self._newest
         # Parallax at an edge passes for a change of gain, so gain is fitted only where it can vary.
-        steadier = Steadier(newest, self._fixed_gain)
-        flat = [self._overlaid(past, steadier) for past in list(self._stack)[:-1]]
+        steadier = None if self._fixed_gain else Steadier(newest)
+        residue = Residue(newest)
+        flat = [self._overlaid(past, steadier, residue) for past in list(self._stack)[:-1]]
         self.background = Background(flat[0], self._quantum)
         for image in [*flat[1:], newest]:
             self.background.update(image - self.background.mean, 0)
@@ -78,7 +84,7 @@ class MovingView:
         features[-1] = np.arcsinh((carry(self.step, middle) - middle)[0])
         return features
 
-    def _overlaid(self, past: _Past, steadier: Steadier) -> np.ndarray:
+    def _overlaid(self, past: _Past, steadier: Steadier | None, residue: Residue) -> np.ndarray:
         """A past frame on the newest one's grid and in its tones, completed from it."""
         newest, back = self._newest, np.linalg.inv(past.to_newest)
         fine = cv2.warpPerspective(
@@ -91,4 +97,9 @@ class MovingView:
         interior = np.zeros_like(newest)
         interior[2:-2, 2:-2] = 1
         seen = interior * cv2.warpPerspective(interior, back, newest.shape[::-1], flags=_INVERSE)
-        return newest + seen * steadier.explain(cv2.pyrDown(fine) - newest, seen).residual
+        difference = cv2.pyrDown(fine) - newest
+        if steadier:
+            difference = steadier.explain(difference, seen).residual
+        else:
+            difference -= median(difference[2::5, 2::5])
+        return newest + seen * residue.cleared(seen * difference)

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 SAMPLES = 1800
-MAX_ROUNDS = 5
+MAX_ROUNDS = 4
 SETTLED_PX = 0.15
 # A view with nothing to hold on to must not wander off with the plume.
 PRIOR_SHIFT_PX = 0.5
 OUTLIER_SIGMAS = 2.5
 _DAMPING = 1 + 1e-7 * np.eye(7)
+_PRIOR = np.diag([PRIOR_SHIFT_PX**-2] * 3 + [1e-9] * 4)
 STEEP = 20.0  # times the typical slope
 
 
@@ -28,10 +29,7 @@ class Steadier:
     Frames come on the fine grid, twice the search grid, so that warping does not alias edges.
     """
 
-    def __init__(self, background: np.ndarray, fixed_gain: bool = False) -> None:
-        self._prior = np.diag(
-            [PRIOR_SHIFT_PX**-2] * 3 + [1e-9] + [1e12 if fixed_gain else 1e-9] * 3
-        )
+    def __init__(self, background: np.ndarray) -> None:
         height, width = background.shape
         self._centre = np.array([width - 1, height - 1]) / 2
         self._radius_px = max(width, height) / 2
@@ -62,6 +60,8 @@ class Steadier:
         count = min(SAMPLES // 2, steepness.size // 4)
         steepest = np.argpartition(steepness.ravel(), -count)[-count:]
         self._samples = np.append(steepest, np.arange(0, steepness.size, steepness.size // count))
+        rows, columns = np.divmod(self._samples, background.shape[1])
+        self._places = np.dstack([columns, rows]).astype(np.float32)
         self._design = self._terms[:, self._samples].astype(np.float64)
         self._flicker = flicker.ravel()[self._samples].astype(np.float64)
         # Else the few very steep edges of steam or a person would outvote the whole wall.
@@ -74,7 +74,8 @@ class Steadier:
 
     def steady(self, fine: np.ndarray, background: np.ndarray) -> Fit:
         """Follow the camera's shaking, and subtract the background."""
-        for round_number in range(MAX_ROUNDS):
+        self._catch_up(fine, background)
+        for _ in range(MAX_ROUNDS):
             warped = cv2.warpAffine(
                 fine,
                 self.to_frame[:2] * (1, 1, 2),
@@ -84,17 +85,28 @@ class Steadier:
             )
             difference = cv2.pyrDown(warped) - background
             sampled = difference.ravel()[self._samples]
-            # The last frame's solver gives a rough step for a fraction of the cost.
             amounts = self._rough @ sampled if self._rough is not None else np.zeros(7)
-            if round_number or np.abs(amounts[:3]).max() < SETTLED_PX:
-                amounts, self._rough = self._solve(self._design, self._flicker, sampled, amounts)
-            step = amounts[:3] / self._gain(amounts)
-            self._motion = self._motion - np.clip(step, -3, 3)
-            if np.abs(step).max() < SETTLED_PX:
+            amounts, self._rough = self._solve(self._design, self._flicker, sampled, amounts)
+            self._move(amounts)
+            if np.abs(amounts[:3]).max() < SETTLED_PX * self._gain(amounts):
                 break
         fit = self._subtract(difference, amounts)
         self._blank_border(fit.residual)
         return fit
+
+    def _catch_up(self, fine: np.ndarray, background: np.ndarray) -> None:
+        """A rough step from the samples alone, by the last frame's solver, saves a whole warp."""
+        if self._rough is not None:
+            places = cv2.transform(self._places, self.to_frame[:2])
+            seen = cv2.remap(
+                cv2.pyrDown(fine), places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            )
+            amounts = self._rough @ (seen[0] - background.ravel()[self._samples])
+            if np.abs(amounts[:3]).max() >= SETTLED_PX:
+                self._move(amounts)
+
+    def _move(self, amounts: np.ndarray) -> None:
+        self._motion = self._motion - (amounts[:3] / self._gain(amounts)).clip(-3, 3)
 
     def explain(self, difference: np.ndarray, trusted: np.ndarray) -> Fit:
         """Fit a small motion and a tone curve where `trusted` is 1, and take them away."""
@@ -115,7 +127,7 @@ class Steadier:
             weighted = design * (1 / (flicker**2 * (sigma**2 + (error / OUTLIER_SIGMAS) ** 2)))
             normal = weighted @ design.T
             # In a picture of two or three tones, the curve's terms are the same term.
-            inverse = np.linalg.inv(normal * _DAMPING + self._prior)
+            inverse = np.linalg.inv(normal * _DAMPING + _PRIOR)
             amounts = inverse @ (weighted @ sampled)
         return amounts, inverse @ weighted
 

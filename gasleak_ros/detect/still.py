@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from gasleak_ros.camera.tones import median
 from gasleak_ros.detect.background import Background
 from gasleak_ros.detect.steady import Steadier
 
@@ -38,7 +39,7 @@ class StillView:
         background = self.background
         fit = self._steadier.steady(fine, background.mean)
         self.to_frame, self.gain, self.offset = self._steadier.to_frame, fit.gain, fit.offset
-        typical = float(np.median(np.abs(fit.residual[4::8, 4::8])))
+        typical = median(np.abs(fit.residual[4::8, 4::8]))
         self.disturbed = typical > DISTURBED_NOISES * self._noise
         lost = np.abs(self._steadier.shift_cells).max() > MAX_SHIFT_CELLS
         if (

@@ -13,15 +13,10 @@ from gasleak_ros.settings import Settings
 
 # A known leak is held in view on far less than it takes to suspect a new one.
 HOLD_SCORE = 0.15
-MATCH_CELLS = APART_CELLS + 4
-MAX_LOG_ODDS = 4.0
 # More than any one look can give, so that a single glitch never slows the robot.
 SUSPECT_EVIDENCE = 2.5
-# A moving view is harder to read, and is looked at more often.
-MOVING_LOG_ODDS = 0.7
 # Looks share most of their frames, so each counts for a part of an independent one.
 LOOK_WEIGHT = 0.5
-MAX_DOUBT = 3.0
 WITHDRAW_EVIDENCE = -2.0
 # Gas that comes out from behind a pipe looks much like a second source.
 DOWNSTREAM_SCORE = 0.95
@@ -41,6 +36,27 @@ EDGE_CELLS = 4.0
 def _log_odds(score: float) -> float:
     score = min(max(score, 1e-4), 1 - 1e-4)
     return math.log(score / (1 - score))
+
+
+@dataclass(frozen=True)
+class Looks:
+    """How one kind of view is read. Support and doubt are in log odds."""
+
+    match_cells: float
+    source_weight: float
+    gas_weight: float
+    max_support: float
+    max_doubt: float
+
+    def belief(self, sighting: Sighting) -> float:
+        source, gas = _log_odds(sighting.score), _log_odds(sighting.gas_score)
+        return self.source_weight * source + self.gas_weight * gas
+
+
+STANDING = Looks(APART_CELLS + 4, source_weight=1, gas_weight=0, max_support=4, max_doubt=3)
+# While driving, gas is often plain when the very place of its source is not, and any post that
+# slides past hides it for a look or two.
+MOVING = Looks(APART_CELLS + 12, source_weight=0.3, gas_weight=1.0, max_support=2.6, max_doubt=1.2)
 
 
 @dataclass(eq=False)
@@ -106,13 +122,19 @@ class Tracker:
     def update(
         self, findings: Findings, standing: bool, restless: Callable[[np.ndarray], bool]
     ) -> None:
-        settings = self._settings
+        settings, looks = self._settings, STANDING if standing else MOVING
         scores: dict[Track, float] = {}
         for sighting in findings.sightings:
-            distances = [np.linalg.norm(track.cell - sighting.cell) for track in self.tracks]
-            if distances and min(distances) < MATCH_CELLS:
-                track = self.tracks[int(np.argmin(distances))]
-            elif sighting.score >= settings.suspect_score:
+            # A track that this look has already placed needs no allowance for having drifted.
+            near = {
+                track: distance
+                for track in self.tracks
+                if (distance := math.dist(track.cell, sighting.cell))
+                < (STANDING if track in scores else looks).match_cells
+            }
+            if near:
+                track = min(near, key=near.__getitem__)
+            elif looks.belief(sighting) >= _log_odds(settings.suspect_score):
                 self.tracks.append(track := Track(sighting.cell, sighting, sighting.score))
             else:
                 continue
@@ -120,34 +142,38 @@ class Tracker:
                 scores[track] = sighting.score
                 track.see(sighting)
 
+        plumes = {track: findings.plumes_near(track.cell) for track in self.tracks}
         for track in self.tracks:
             # A plume that billows over its own source hides it, but is still that leak.
             billows = standing and track.confirmed and track.in_view and track not in scores
-            billows = billows and (
-                bool(findings.plumes_near(track.cell).any()) or restless(track.cell)
-            )
+            billows = billows and (bool(plumes[track]) or restless(track.cell))
             track.in_view = track in scores or billows
-            track.evidence += LOOK_WEIGHT * self._support(findings, track, scores, standing)
+            track.evidence += LOOK_WEIGHT * self._support(track, plumes, scores, standing)
             track.confirmed |= track.evidence >= settings.confirm_evidence
             track.suspected |= track.confirmed or track.evidence >= SUSPECT_EVIDENCE
         self.tracks = [t for t in self.tracks if t.confirmed or t.evidence > WITHDRAW_EVIDENCE]
 
     def _support(
-        self, findings: Findings, track: Track, scores: dict[Track, float], standing: bool
+        self,
+        track: Track,
+        plumes: dict[Track, set[int]],
+        scores: dict[Track, float],
+        standing: bool,
     ) -> float:
         """What this look says of a track, in log odds."""
+        looks = STANDING if standing else MOVING
         if track.confirmed or track not in scores or not track.sighting.lively:
-            return 0.0 if track.confirmed else -MAX_DOUBT
-        plume = findings.plumes_near(track.cell)
+            return 0.0 if track.confirmed else -looks.max_doubt
         likelier = [other for other in self.tracks if other.evidence > track.evidence]
-        upstream = [other for other in likelier if (plume & findings.plumes_near(other.cell)).any()]
+        upstream = [other for other in likelier if plumes[track] & plumes[other]]
         bar = max(
             self._settings.suspect_score,
             DOWNSTREAM_SCORE * bool(upstream),
             BESIDE_A_LEAK_SCORE * any(other.confirmed for other in likelier),
         )
-        support = _log_odds(scores[track]) - _log_odds(bar) - (0 if standing else MOVING_LOG_ODDS)
-        support = min(max(support, -MAX_DOUBT), MAX_LOG_ODDS)
+        # Gas that another source accounts for says nothing of this one.
+        belief = _log_odds(scores[track]) if upstream else looks.belief(track.sighting)
+        support = min(max(belief - _log_odds(bar), -looks.max_doubt), looks.max_support)
         # Two holes show at once, so if a known one fades as this appears, it is one plume. And
         # a hole that was there all along would have shown before now.
         rival = any(scores.get(other, 0) < BESIDE_A_LEAK_SCORE for other in upstream)

@@ -6,6 +6,7 @@ import numpy as np
 from gasleak_ros.camera.bad_pixels import BadPixels
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.detect.background import Background
+from gasleak_ros.detect.egomotion import Motion
 from gasleak_ros.detect.grid import Grid
 from gasleak_ros.detect.moving import MovingView
 from gasleak_ros.detect.still import StillView
@@ -60,14 +61,15 @@ class View:
         active = self._active
         return (counts - active.offset) / active.gain if isinstance(active, StillView) else counts
 
-    def update(self, frame: Frame, under_way: bool | None = None) -> None:
-        """`under_way` is odometry's word, if it has one.
+    def update(self, frame: Frame, motion: Motion | None = None) -> None:
+        """`motion` is odometry's word, if it has one.
 
         The picture alone can mislead: a bare wall seems to stand, and a person up close to be it.
         """
         previous, self.fine = self.fine, self._shrink(frame)
         self.step_s, self.time_s = frame.time_s - self.time_s, frame.time_s
         still, moving = self._still, self._moving
+        under_way = motion.under_way if motion else None
         if still:
             from_frame = np.linalg.inv(still.to_frame)
             if under_way or not still.update(self.fine, self.step_s):
@@ -77,7 +79,7 @@ class View:
         if moving is None and (still is None or still.disturbed):
             moving = self._new_moving(previous)
         if moving:
-            moving.update(self.fine)
+            moving.update(self.fine, motion.step(self.step_s, self.grid.size) if motion else None)
             under_way = moving.under_way if under_way is None else under_way
             if under_way:
                 still = None

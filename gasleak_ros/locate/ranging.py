@@ -38,6 +38,14 @@ class RangeReading:
 
 
 @dataclass(frozen=True)
+class Sight:
+    """How much of the world the camera takes in."""
+
+    half_view: tuple[float, float]  # tangents, across and down
+    depth_m: float | None  # of the scene's middle
+
+
+@dataclass(frozen=True)
 class Depth:
     """Distance along the optical axis."""
 

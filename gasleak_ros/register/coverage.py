@@ -15,6 +15,7 @@ class Blindness(Enum):
     GAP = "no usable images came"
     TOO_FAST = "the scene passed too quickly"
     NO_CONTRAST = "a small leak would have been too faint (low contrast, noise or range)"
+    COARSE = "the image had too few grey levels to show a plume"
     TOO_MANY = "there were more plumes in view than max_plumes allows"
     SOURCE_UNSEEN = "something like gas moved with no source in view"
 

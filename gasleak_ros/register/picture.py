@@ -15,7 +15,7 @@ def plume_strength(view: View, findings: Findings, source_cells: list[np.ndarray
     """How strongly to tint each cell (uint8), for the plumes of these sources."""
     mask = np.zeros(findings.gas.shape, np.float32)
     for cell in source_cells:
-        mask[findings.plumes_near(cell)] = 1
+        mask[findings.gas_from(cell)] = 1
     soft = cv2.resize(cv2.GaussianBlur(mask, (3, 3), 0), view.grid.size)
     strength = np.log(np.maximum(view.background.flicker / view.background.noise, 1))
     return cv2.convertScaleAbs(soft * strength, alpha=255 / np.log(FULL_TINT_NOISES))

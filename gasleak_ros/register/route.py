@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gasleak_ros.locate.pose import Pose
+from gasleak_ros.locate.ranging import Sight
 
 SPACING_M = 0.25
 TURN_COSINE = 0.98
@@ -13,14 +14,6 @@ MAX_WAYPOINTS = 200_000
 RECENT_WAYPOINTS = 200
 INNER_SHARE = 0.8
 MAX_WATCHED_M = 5.0
-
-
-@dataclass(frozen=True)
-class Sight:
-    """How much of the world a clear view took in."""
-
-    half_view: tuple[float, float]  # tangents, across and down
-    depth_m: float | None  # of the scene's middle
 
 
 @dataclass

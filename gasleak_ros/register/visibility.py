@@ -6,10 +6,9 @@ from gasleak_ros.camera.frame import Frame
 from gasleak_ros.camera.radiometry import Calibration
 from gasleak_ros.detect.grid import carry
 from gasleak_ros.detect.view import View
-from gasleak_ros.locate.ranging import Depth
+from gasleak_ros.locate.ranging import Depth, Sight
 from gasleak_ros.locate.surroundings import Surroundings
 from gasleak_ros.register.coverage import Blindness
-from gasleak_ros.register.route import Sight
 
 # 2.5 L/min, 10 cm wide, moving at 0.5 m/s.
 LEVEL_1_COLUMN_PPM_M = 800.0
@@ -22,6 +21,8 @@ NEEDED_SHARE = 0.5
 # A hole must stay in view for long enough to be confirmed.
 NEEDED_S = 0.7
 NEEDED_FRAMES = 14
+# A level 1 leak takes 3% off the contrast, so a scene needs this many for it to cross half a step.
+NEEDED_GREY_LEVELS = 16
 RANGE_PERIOD_S = 1.0
 
 
@@ -43,7 +44,8 @@ class Visibility:
             if travel.max() * max(NEEDED_S / view.step_s, NEEDED_FRAMES) > 1:
                 return Blindness.TOO_FAST
         if isinstance(calibration, str):
-            return None
+            levels = np.ptp(view.background.mean) if frame.pixels.dtype == np.uint8 else np.inf
+            return Blindness.COARSE if levels < NEEDED_GREY_LEVELS else None
         contrast_k = np.abs(calibration.above_air_k(view.background.mean[2::4, 2::4]))
         share = calibration.profile.absorbed_share(LEVEL_1_COLUMN_PPM_M) * self._dilution
         noise_k = view.background.noise * calibration.kelvin_per_count

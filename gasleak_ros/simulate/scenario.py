@@ -171,6 +171,8 @@ class Scenario:
         drawn = []
         for index in sorted(rng.integers(len(kinds), size=conditions.distractors)):
             eye = self.base_pose(rng.uniform(0, self.duration_s)) @ self.mount
+            if aside_m := conditions.distractors_aside_m:
+                eye = Pose(translation_m=rng.uniform(-aside_m, aside_m) * X) @ eye
             stage = distractors.Stage(
                 self.scene, eye, self._canvas, self._rays, draught, self._range_m
             )

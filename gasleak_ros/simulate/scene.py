@@ -7,7 +7,13 @@ import numpy as np
 from gasleak_ros.camera.lens import Lens
 from gasleak_ros.locate.pose import Pose
 from gasleak_ros.simulate.randomness import sample_tile
-from gasleak_ros.simulate.solids import NEAR_PLANE_M, Capsule, hit_capsule, image_window
+from gasleak_ros.simulate.solids import (
+    NEAR_PLANE_M,
+    Capsule,
+    hit_capsule,
+    image_window,
+    maybe_in_view,
+)
 
 DRAWN_WITHIN_M = 12.0
 
@@ -46,7 +52,7 @@ class Scene:
         kelvin = sample_tile(self.wall_k, (x + y) / self.texel_m, (y + z) / self.texel_m)
         kelvin += float(self.wall_k_per_m_height) * (z - float(self.eye_height_m))
         view = View(self._hazed(kelvin, depth_m), depth_m, np.ones_like(depth_m))
-        for solid in self._near(eye):
+        for solid in maybe_in_view(self._near(eye), eye, lens):
             self.paint(view, solid, eye, lens, rays)
         return view
 

@@ -48,6 +48,16 @@ def hit_capsule(capsule: Capsule, eye: Pose, rays: np.ndarray) -> Hit:
     return Hit(miss_m, distance, along_m, facing)
 
 
+def maybe_in_view(capsules: list[Capsule], eye: Pose, lens: Lens) -> list[Capsule]:
+    """Leaves out, all at once, those that lie wholly beyond one side of the view."""
+    ends = np.array([(one.start_m, one.end_m) for one in capsules]).reshape(-1, 2, 3)
+    across, down = (lens.width / 2 + 3) / lens.fx, (lens.height / 2 + 3) / lens.fy
+    outward = np.array([[1, 0, -across], [-1, 0, -across], [0, 1, -down], [0, -1, -down]])
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
+    beyond_m = (eye.inverse().apply(ends) @ outward.T).min(1).max(1)
+    return [one for one, gap_m in zip(capsules, beyond_m, strict=True) if gap_m < one.radius_m]
+
+
 def image_window(capsule: Capsule, eye: Pose, lens: Lens) -> tuple[slice, slice] | None:
     """The rows and columns that the capsule can touch, or None if it is out of view."""
     ends = eye.inverse().apply(np.array([capsule.start_m, capsule.end_m]))

@@ -34,12 +34,12 @@ def main(
     recipes: dict[str, tuple[Any, int, Any, int]] = {
         "finder": (simulate_still_views, 13_000, train_finder, 18_000),
         "enhancer": (simulate_plume_clip, 2_000, train_enhancer, 3_000),
-        "crnn": (partial(simulate_windows, out), 30_000, train_crnn, 20_000),
+        "crnn": (partial(simulate_windows, out), 23_000, train_crnn, 22_000),
         "finder_moving": (
             simulate_moving_views,
-            18_000,
+            31_000,
             partial(train_finder, moving=True),
-            17_000,
+            38_000,
         ),
         "basicvsr": (simulate_scene_clips, 1_200, train_basicvsr, 2_500),
     }

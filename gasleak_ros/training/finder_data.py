@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from gasleak_ros.detect.egomotion import Motion
 from gasleak_ros.detect.grid import carry
 from gasleak_ros.detect.moving import STACK_FRAMES
 from gasleak_ros.detect.view import View
@@ -19,6 +20,7 @@ from gasleak_ros.training.shards import Example, to_bytes
 HEIGHT, WIDTH = 128, 160
 MAX_LEAKS = 3
 LONG_SHARE = 0.25
+PATROL_SHARE = 0.4
 FLICKERING_SHARE = 0.25  # of the gas, where a moving view has no time to measure it
 NO_SOURCE = (-1000.0, -1000.0, 0.0)
 
@@ -60,6 +62,16 @@ def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
         hole_within=1.0 if rng.random() < 0.75 else 1.8,
         distractors=conditions.distractors + int(rng.choice(3, p=[0.6, 0.25, 0.15])),
         shutter_chance=0,
+    )
+
+
+def _on_patrol(rng: np.random.Generator, conditions: Conditions) -> Conditions:
+    """A patrol also sees steam from afar, and its thin tail long before its vent."""
+    return replace(
+        conditions,
+        leaks=conditions.leaks * (rng.random() < 0.6),
+        distractors=int(rng.integers(2, 6)),
+        distractors_aside_m=log_uniform(rng, 0.5, 3),
     )
 
 
@@ -105,8 +117,12 @@ def simulate_still_views(seed: int) -> Iterator[Example]:
 
 
 def simulate_moving_views(seed: int) -> Iterator[Example]:
-    conditions = _conditions(np.random.default_rng([seed, 1]), moving=True)
-    moments = {STACK_FRAMES - 1, STACK_FRAMES + 2}
+    rng = np.random.default_rng([seed, 1])
+    conditions = _conditions(rng, moving=True)
+    if not conditions.outdoors and rng.random() < PATROL_SHARE:
+        conditions = _on_patrol(rng, conditions)
+    # The very first frame has no motion blur, so no stack includes it.
+    moments = {STACK_FRAMES, STACK_FRAMES + 3}
     return _views(Scenario(seed, conditions, (max(moments) + 1) / conditions.fps), moments, True)
 
 
@@ -119,7 +135,7 @@ def _views(scenario: Scenario, moments: set[int], moving: bool) -> Iterator[Exam
         elif scenario.sensor.frozen(shot.frame.time_s):
             continue
         else:
-            view.update(shot.frame, under_way=moving)
+            view.update(shot.frame, Motion(under_way=moving))
         gas_k.append(cv2.resize(shot.gas_k, view.grid.size, interpolation=cv2.INTER_AREA))
         if index in moments and view.ready and view.standing != moving:
             features = view.features()

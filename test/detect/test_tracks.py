@@ -5,12 +5,13 @@ from gasleak_ros.detect.tracks import Tracker
 from gasleak_ros.settings import Settings
 
 
-def look(tracker, *sources, one_plume=False):
+def look(tracker, *sources, one_plume=False, standing=True, gas_score=None):
     sightings = [
-        Sighting(np.array(cell, float), 1.0, score, np.zeros(4)) for cell, score in sources
+        Sighting(np.array(cell, float), 1.0, score, gas_score or score, np.zeros(4))
+        for cell, score in sources
     ]
     plumes = np.full((32, 40), int(one_plume))
-    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), True, lambda _cell: False)
+    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), standing, lambda _cell: False)
     return [track.confirmed for track in tracker.tracks]
 
 
@@ -40,3 +41,22 @@ def test_a_second_source_in_the_same_plume_must_be_surer():
     assert after_a_while(0.94, one_plume=False) == 2
     assert after_a_while(0.94, one_plume=True) == 1
     assert after_a_while(0.995, one_plume=True) == 2
+
+
+def test_while_driving_plain_gas_makes_up_for_a_vague_source_and_nothing_else_does():
+    def confirmed(score, gas_score, standing):
+        tracker = Tracker(Settings())
+        for _ in range(8):
+            states = look(tracker, ((50, 50), score), standing=standing, gas_score=gas_score)
+        return any(states)
+
+    assert confirmed(0.5, 0.98, standing=False)
+    assert not confirmed(0.5, 0.98, standing=True)
+    assert not confirmed(0.9, 0.5, standing=False)
+
+
+def test_two_close_holes_seen_together_stay_two_while_driving():
+    tracker = Tracker(Settings())
+    for _ in range(8):
+        states = look(tracker, ((50, 50), 0.999), ((70, 50), 0.999), standing=False)
+    assert states == [True, True]
