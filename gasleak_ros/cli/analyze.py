@@ -64,16 +64,16 @@ def analyze(
     patrol.finish(complete=not cut_short)
     patrol.notices += filter(None, [patrol.storage_fault])
 
-    assert patrol.registrar  # or `replay` would have refused the recording
-    kept = patrol.registrar.register
-    result, patrol_id = patrol.summary(not cut_short), patrol.registrar.patrol
+    assert patrol.keeper.registrar  # or `replay` would have refused the recording
+    kept = patrol.keeper.registrar.register
+    result, patrol_id = patrol.summary(not cut_short), patrol.keeper.registrar.patrol
     leaks = [leak for leak in patrol.leaks.values() if leak.confirmed_s is not None]
     stored = {leak["id"]: leak for leak in kept.leaks(patrol_id)}
     result |= {"topics": recording.topics, "leaks": [stored[leak.id] for leak in leaks]}
     if register:
         result["changes"] = changes(kept, patrol_id)
     write_report(out, result, render_page(kept, patrol_id))
-    patrol.close()
+    patrol.keeper.close()
 
     echo(f"{verdict(len(leaks), result)[1]}.")
     lines = [*map(describe, leaks), *(f"note: {notice}" for notice in result["notices"])]

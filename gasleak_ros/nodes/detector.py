@@ -63,7 +63,7 @@ class DetectorNode(SettingsNode[Settings]):
     def destroy_node(self) -> None:
         self._worker.stop()
         self.patrol.finish()
-        self.patrol.close()
+        self.patrol.keeper.close()
         super().destroy_node()
 
     def _hearing(self, role: Role) -> Any:
@@ -79,11 +79,14 @@ class DetectorNode(SettingsNode[Settings]):
         changed = self.patrol.feed(observation)
         if isinstance(observation, Frame):
             self._outputs.publish_frame(observation, changed)
+            self.patrol.pipeline.grade_last_frame()
 
     def _review(self, request: Any, response: Any) -> Any:
         try:
             action = request.action.strip().lower()
-            response.message = self.patrol.act(request.id, action, request.note, request.days)
+            response.message = self.patrol.keeper.act(
+                request.id, action, request.note, request.days
+            )
             response.success = True
         except InputError as error:
             response.message = str(error)

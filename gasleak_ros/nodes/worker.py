@@ -14,7 +14,7 @@ class Worker:
 
     def __init__(self, handle: Callable[[Observation], None], max_frames: int) -> None:
         self.dropped_frames = 0
-        self.latency_s = 0.0  # from the last frame's arrival to its results
+        self.latency_s = 0.0  # from the last frame's arrival until all work on it was done
         self._handle, self._max_frames = handle, max_frames
         self._waiting: deque[tuple[Observation, float]] = deque()
         self._chore: Callable[[], None] | None = None

@@ -46,8 +46,8 @@ def patrols(tmp_path_factory):
     (folder / "sections.csv").write_text("name,x0,y0,x1,y1\n<b>North</b>,0,0,20,0\n")
     options = "--register", folder / "leaks.db", "--sections", folder / "sections.csv"
     bags = [
-        record(folder / "first", 0, (4, 0)),
-        record(folder / "second", 1, (12, 8)),
+        record(folder / "first", 0, (2.5, 0)),
+        record(folder / "second", 1, (20, 8)),
         record(folder / "<i>third", 2, (0, 8), backwards=True),
     ]
     results = [analyze(bag, folder / f"out{n}", *options) for n, bag in enumerate(bags)]
@@ -69,20 +69,26 @@ def test_ids_are_stable_and_changes_right(patrols):
 def test_analysing_a_recording_twice_adds_nothing(patrols):
     folder, results, options = patrols
 
+    def values(one):
+        if isinstance(one, str) and one[:1] in ("{", "["):
+            one = json.loads(one)
+        if isinstance(one, dict | list):
+            parts = one.values() if isinstance(one, dict) else one
+            return [value for part in parts for value in values(part)]
+        return [one]
+
     def contents():
         register = Register(folder / "leaks.db")
-        tables = "patrols", "leaks", "sightings", "events", "waypoints"
-        rows = (row for table in tables for row in register.rows(f"SELECT * FROM {table}"))
-        return sorted(
-            str([round(v, 2) if isinstance(v, float) else v for v in row][:7]) for row in rows
-        )
+        tables = "patrols", "leaks", "visits", "sightings", "events", "waypoints"
+        rows = (register.rows(f"SELECT * FROM {table} ORDER BY 1, 2, 3") for table in tables)
+        return values([list(row) for table in rows for row in table])
 
-    before, visits = contents(), len(Register(folder / "leaks.db").rows("SELECT * FROM visits"))
-    assert (
-        analyze(folder / "second", folder / "again", *options)["changes"] == results[1]["changes"]
-    )
-    assert contents() == before
-    assert visits == len(Register(folder / "leaks.db").rows("SELECT * FROM visits")) == 4
+    before = contents()
+    again = analyze(folder / "second", folder / "again", *options)
+    assert again["changes"] == results[1]["changes"]
+    # Vector arithmetic rounds differently with where its arrays lie in memory.
+    exact_or_near = [pytest.approx(v, abs=0.011) if isinstance(v, float) else v for v in before]
+    assert contents() == exact_or_near
 
 
 def test_list_show_and_export(patrols):

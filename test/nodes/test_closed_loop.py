@@ -143,3 +143,17 @@ def test_the_keepout_mask_has_the_map_s_geometry(ros):
     assert (cells[50, 50], cells[50, 20]) == (100, 0)
     assert np.count_nonzero(cells) * 0.01 == pytest.approx(np.pi * 1.5**2, rel=0.15)
     assert (infos[0].filter_mask_topic, infos[0].multiplier) == ("/gasleak/keepout_mask", 1)
+
+
+def test_a_hold_that_nothing_obeys_is_warned_of(ros):
+    reports = ros.collect(DiagnosticArray, "/diagnostics")
+
+    def latest():
+        return reports[-1].status[0].message if reports else ""
+
+    with node_process("guard"):
+        report_leak = announce(ros)
+        ros.until(lambda: "nothing subscribes to /gasleak/hold" in latest(), report_leak)
+        holds = ros.collect(TwistStamped, "gasleak/hold")
+        ros.until(lambda: holds and "nothing subscribes" not in latest(), report_leak)
+    assert "holding for" in latest()

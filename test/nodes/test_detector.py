@@ -6,8 +6,10 @@ from contextlib import ExitStack, closing
 import cv2
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import TransformStamped
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from gasleak_ros.msg import LeakDetection, LeakDetectionArray
@@ -128,6 +130,30 @@ def test_a_bad_parameter_gets_one_message(ros, parameters, words):
     assert node.returncode == 2
     assert words in errors
     assert "Traceback" not in errors
+
+
+def test_transforms_at_500_hz_cost_no_frame_and_no_heartbeat(ros, bag):
+    reports, played = ros.collect(DiagnosticArray, "/diagnostics"), threading.Event()
+    publisher = ros.node.create_publisher(TFMessage, "/tf", 100)
+
+    def flood():
+        wheel = TransformStamped(child_frame_id="wheel")
+        wheel.header.frame_id = "base_link"
+        while not played.wait(0.002):
+            wheel.header.stamp = ros.node.get_clock().now().to_msg()
+            publisher.publish(TFMessage(transforms=[wheel]))
+
+    with node_process("detector", queue_frames=75):
+        player = Player(ros.node, bag / "halt.mcap")
+        (thread := threading.Thread(target=flood)).start()
+        try:
+            player.play()
+            # Only a heartbeat sent during the flood can say so.
+            ros.until(lambda: values(reports).get("frames used") == "75")
+        finally:
+            played.set()
+            thread.join()
+    assert values(reports)["frames missing"] == "0"
 
 
 def test_the_queue_drops_the_oldest_frames_and_counts_them():

@@ -10,9 +10,10 @@ import pytest
 
 from gasleak_ros.errors import InputError
 from gasleak_ros.locate.pose import OPTICAL_IN_BODY, Pose
+from gasleak_ros.locate.ranging import Sight
 from gasleak_ros.patrol import Patrol
 from gasleak_ros.register.leak import State
-from gasleak_ros.register.route import Sight, Waypoint
+from gasleak_ros.register.route import Waypoint
 from gasleak_ros.settings import Settings
 from gasleak_ros.store import evidence
 from gasleak_ros.store.register import DAY_NS, Register
@@ -146,7 +147,7 @@ def test_kill_9_loses_nothing_that_was_published(tmp_path):
 )
 def test_detection_goes_on_when_nothing_can_be_stored(tmp_path, pragma, why):
     live = Patrol(Settings(), tmp_path / "leaks.db", "test", live_as="/detector")
-    live.register.database.execute(f"PRAGMA {pragma}")
+    live.keeper.register.database.execute(f"PRAGMA {pragma}")
     published = [one for seen in observations() for one in live.feed(seen)]
     live.finish()
     assert published[-1].state is State.CONFIRMED
@@ -157,9 +158,9 @@ def test_shutting_down_does_not_undo_a_repair(tmp_path):
     live = Patrol(Settings(), tmp_path / "leaks.db", "test", live_as="/detector")
     for seen in observations():
         live.feed(seen)
-    live.act("L-0001", "repaired", "", 1)
+    live.keeper.act("L-0001", "repaired", "", 1)
     live.finish()
-    assert states(live.register) == {"L-0001": "repaired"}
+    assert states(live.keeper.register) == {"L-0001": "repaired"}
 
 
 def test_a_locked_register_delays_nothing_and_catches_up(tmp_path):
@@ -171,4 +172,4 @@ def test_a_locked_register_delays_nothing_and_catches_up(tmp_path):
     assert "locked" in live.storage_fault
     other.rollback()
     live.finish()
-    assert states(live.register) == {"L-0001": "open"}
+    assert states(live.keeper.register) == {"L-0001": "open"}
