@@ -66,6 +66,7 @@ def _start_up_s(folder: Path, seed: int) -> float:
 def _commands(folder: Path, bag: Path, frames: int, seed: int) -> Iterator[list[str]]:
     out, manifest, short = folder / "out", folder / "manifest.csv", folder / "short"
     record(LEAK_SCENE, (160, 120), SHORT_FRAMES, seed, short)
+    record(LEAK_SCENE, REFERENCE_SIZE, frames, seed, folder / "zstd", zstd=True)
     rows = ["recording,rate_lpm"]
     for rate_lpm in (4, 12):
         time_command(
@@ -92,6 +93,7 @@ def _commands(folder: Path, bag: Path, frames: int, seed: int) -> Iterator[list[
             "--register",
             folder / "one.db",
         ),
+        f"analyze, zstd MCAP, {frames} frames": ("analyze", folder / "zstd", "--out", out),
         f"analyze, 16-bit FFV1, {frames} frames": ("analyze", convert(bag, ".mkv"), "--out", out),
         f"analyze, H.264, {frames} frames": ("analyze", convert(bag, ".mp4"), "--out", out),
         f"analyze, PNG folder, {frames} frames": ("analyze", convert(bag, ""), "--out", out),

@@ -18,6 +18,8 @@ SCENES = {
 }
 
 
-def record(scene: str, size: tuple[int, int], frames: int, seed: int, path: Path) -> None:
+def record(
+    scene: str, size: tuple[int, int], frames: int, seed: int, path: Path, zstd: bool = False
+) -> None:
     conditions = replace(SCENES[scene], width=size[0], height=size[1])
-    write_bag(path, Robot(Scenario(seed, conditions, frames / FPS)).observations())
+    write_bag(path, Robot(Scenario(seed, conditions, frames / FPS)).observations(), zstd)

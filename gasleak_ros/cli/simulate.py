@@ -31,6 +31,7 @@ def simulate(
     camera: Annotated[str, Option(help="A shipped camera profile.")] = "lwir-filtered",
     distractors: Annotated[int, Option(min=0, max=20, help="People, steam, drips...")] = 0,
     outdoors: Annotated[bool, Option(help="A yard under the sky, not a tunnel.")] = False,
+    zstd: Annotated[bool, Option(help="Compress the bag to about half its size.")] = False,
 ) -> None:
     """Write a simulated recording as an MCAP bag, with truth.json inside its folder."""
     from gasleak_ros.camera.frame import Frame
@@ -68,7 +69,7 @@ def simulate(
                     advance()
                 yield time_ns, observation
 
-        write_bag(out, counted())
+        write_bag(out, counted(), zstd)
     truth = robot.truth()
     (out / "truth.json").write_text(json.dumps(truth) + "\n")
     echo(f"Wrote {out}")

@@ -54,9 +54,11 @@ for definition in (Path(__file__).parents[1] / "definitions").glob("*.msg"):
 class BagWriter:
     """Writes messages of STORE's types into a new folder."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, zstd: bool = False) -> None:
+        """Plain by default, like `ros2 bag record`: unpacking costs as much as detection does."""
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
-        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        if zstd:
+            self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._writer.open()
         self._connections: dict[str, Connection] = {}
 
@@ -100,9 +102,11 @@ class ToMessages:
         raise TypeError(f"no message holds a {type(seen).__name__}")
 
 
-def write_bag(path: Path, observations: Iterable[tuple[int, Observation]]) -> None:
+def write_bag(
+    path: Path, observations: Iterable[tuple[int, Observation]], zstd: bool = False
+) -> None:
     to_messages = ToMessages()
-    with closing(BagWriter(path)) as writer:
+    with closing(BagWriter(path, zstd)) as writer:
         for time_ns, observation in observations:
             topic, message = to_messages.convert(time_ns, observation)
             writer.write(topic, time_ns, message)

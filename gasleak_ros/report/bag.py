@@ -22,7 +22,11 @@ class ResultsBag:
     def __init__(self, path: Path, patrol: Patrol) -> None:
         if path.exists():
             raise InputError(f"{path} already exists; a bag is never overwritten")
-        self._patrol, self._writer, self._to_messages = patrol, BagWriter(path), ToMessages()
+        self._patrol, self._writer, self._to_messages = (
+            patrol,
+            BagWriter(path, zstd=True),
+            ToMessages(),
+        )
         self._early: list[Transform] = []
         self._now_ns: int | None = None
         self._path_s, self._coverage = -PATH_PERIOD_S, blank("gasleak_ros/Coverage")
