@@ -9,6 +9,7 @@ import typer
 
 from gasleak_ros.training.papers.backgrounds import BACKGROUNDS
 from gasleak_ros.training.papers.binary import compare_detection
+from gasleak_ros.training.papers.calibrated_rig import score_calibrated_rigs
 from gasleak_ros.training.papers.grading import compare_grading
 
 
@@ -16,6 +17,7 @@ def main(
     work: Annotated[Path, typer.Option(help="For clips and checkpoints.")] = Path("out/papers"),
     detection: Annotated[bool, typer.Option(help="Compare leak against no leak.")] = True,
     grading: Annotated[bool, typer.Option(help="Compare the six levels.")] = True,
+    rigs: Annotated[bool, typer.Option(help="Score site models on the rig.")] = True,
     background: Annotated[
         list[str] | None, typer.Option(help=f"For the binary CNN: {', '.join(BACKGROUNDS)}.")
     ] = None,
@@ -29,7 +31,9 @@ def main(
     if detection:
         print(compare_detection(background or list(BACKGROUNDS), effort, work, threads), flush=True)
     if grading:
-        print("\n" + compare_grading(effort, work, threads))
+        print("\n" + compare_grading(effort, work, threads), flush=True)
+    if rigs:
+        print("\n" + score_calibrated_rigs(effort, threads))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ from gasleak_ros.training.papers.models import LEVELS, TunnelNetwork
 from gasleak_ros.training.shards import Examples
 
 BATCH = 32
-STEPS = 400
 SPLITS = {"random": "Random windows", "take": "Other takes", "site": "Other sites"}
 
 # Per split: true levels (n,) from 0, and probabilities (n, LEVELS).
@@ -36,10 +35,12 @@ class Method:
     variant: str = "enhanced"
     window: int = 10
     recurrent: bool = True
+    steps: int = 400
 
 
 METHODS = (
-    Method("CRNN, super-resolved (the paper's)"),
+    Method("The paper's CRNN, 2400 steps", steps=2400),
+    Method("CRNN, super-resolved"),
     Method("CRNN, plain", "plain"),
     Method("CRNN, background subtracted", "subtracted"),
     Method("CRNN, subtracted and super-resolved", "both"),
@@ -159,7 +160,9 @@ def _scores(levels: np.ndarray, chances: np.ndarray) -> list[str]:
 def compare_grading(effort: float, work: Path, workers: int) -> str:
     examples = Examples(work / "rig", rig.film, 0, rig.CLIPS, workers)
     frames = examples.take(range(len(examples)))
-    results = {m.name: _paper(m, frames, max(round(STEPS * effort), 2)) for m in METHODS} | _ours()
+    results = {
+        m.name: _paper(m, frames, max(round(m.steps * effort), 2)) for m in METHODS
+    } | _ours()
     rows = [
         [name, *(_scores(*by_split[s])[0] for s in SPLITS)] for name, by_split in results.items()
     ]
