@@ -50,7 +50,7 @@ class Findings:
     def within(self, cell: np.ndarray, reach_cells: float) -> np.ndarray:
         """The mask of the places around a cell of the frame."""
         x, y = carry(np.linalg.inv(self.to_frame), cell)
-        down, across = np.indices(self.plumes.shape, sparse=True)
+        down, across = np.ogrid[: self.plumes.shape[0], : self.plumes.shape[1]]
         return np.hypot(STRIDE * across - x, STRIDE * down - y) < reach_cells
 
     def plumes_near(self, cell: np.ndarray) -> set[int]:
