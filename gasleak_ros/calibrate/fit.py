@@ -78,6 +78,8 @@ def fit_site(takes: list[Take], recordings: list[object]) -> Fitted:
         # One view says little of how the model will fare in another.
         wider = math.hypot(anywhere.log_sigma, NEW_VIEW_LOG_SIGMA)
         anywhere = anywhere.model_copy(update={"log_sigma": wider})
+        if takes[0].kind.camera and takes[0].kind.geometry == "range and lens":
+            anywhere = _corrected_crnn(windows, wider)
     model = SiteModel(
         input=takes[0].kind,
         rates_lpm=(rates[0], rates[-1]),
@@ -85,6 +87,17 @@ def fit_site(takes: list[Take], recordings: list[object]) -> Fitted:
         on_the_rig=on_the_rig,
     )
     return Fitted(model, [(truth, guess) for truth, guess in np.exp(held_out).tolist()], split)
+
+
+def _corrected_crnn(windows: _Windows, log_sigma: float) -> Head:
+    """The CRNN, which has seen thousands of views, less the camera's part of its error.
+
+    One view cannot tell the camera's part from its own, so they share a small error evenly.
+    """
+    error = float(np.average(windows.log_rates - windows.features[:, 0], weights=windows.weights))
+    of_the_view = min(max(error / 2, -NEW_VIEW_LOG_SIGMA), NEW_VIEW_LOG_SIGMA)
+    weights = [1.0] + [0.0] * (FEATURES - 1)
+    return Head(weights=weights, intercept=error - of_the_view, log_sigma=log_sigma)
 
 
 def _best_head(
