@@ -21,5 +21,5 @@ def to_8_bits(image: np.ndarray, limits: tuple[float, float] | None = None) -> n
 
 
 def median(samples: np.ndarray) -> float:
-    """The upper median, which takes a quarter of `np.median`'s time on a thousand samples."""
+    """The upper median, without the overhead that `np.median` has on every call."""
     return float(np.partition(samples, samples.size // 2, axis=None)[samples.size // 2])

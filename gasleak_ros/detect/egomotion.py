@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gasleak_ros.camera.tones import median
-from gasleak_ros.detect.grid import carry
+from gasleak_ros.detect.grid import carry, middle_travel
 
 SPACING_CELLS = 18
 WINDOW_CELLS = 15
@@ -77,7 +77,7 @@ def track_plane(before: np.ndarray, after: np.ndarray, guess: np.ndarray) -> np.
 
 def explains_change(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> bool:
     """Whether `step` matches the two textures clearly better than standing still does."""
-    return _mismatch(before, after, step) < CLEARLY_BETTER * _mismatch(before, after, np.eye(3))
+    return _clearly_better(_moved(before, after, step), before, after)
 
 
 def reconciled(
@@ -87,21 +87,25 @@ def reconciled(
 
     Before a bare wall and level pipes, tracking sees the shaking but not the travel.
     """
-    middle = np.array(before.shape[::-1]) / 2
-    travel = carry(expected, middle) - middle
-    gap = carry(tracked, middle) - middle - travel
+    travel = middle_travel(expected, before.shape[::-1])
+    gap = middle_travel(tracked, before.shape[::-1]) - travel
     shortfall = -(gap @ travel) / (travel @ travel + 1e-9)
     if abs(shortfall) < MAX_SHORTFALL:
         return tracked
     made_up = np.eye(3)
     made_up[:2, 2] = shortfall * travel
     made_up = made_up @ tracked
-    refuted = _mismatch(before, after, tracked) < CLEARLY_BETTER * _mismatch(before, after, made_up)
+    refuted = _clearly_better(_moved(before, after, tracked), _moved(before, after, made_up), after)
     return tracked if refuted else made_up
 
 
-def _mismatch(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> float:
+def _moved(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> np.ndarray:
     moved = after.copy()
     cv2.warpPerspective(before, step, before.shape[::-1], moved, borderMode=cv2.BORDER_TRANSPARENT)
+    return moved
+
+
+def _clearly_better(one: np.ndarray, other: np.ndarray, truth: np.ndarray) -> bool:
     seen = (slice(12, -12),) * 2
-    return cv2.norm(moved[seen], after[seen], cv2.NORM_L2)
+    errors = [cv2.norm(guess[seen], truth[seen], cv2.NORM_L2) for guess in (one, other)]
+    return errors[0] < CLEARLY_BETTER * errors[1]

@@ -16,6 +16,12 @@ def carry(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
     return mapped[..., :2] / mapped[..., 2:]
 
 
+def middle_travel(step: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    """How far a homography moves the middle of a picture of this width and height."""
+    middle = np.divide(size, 2)
+    return carry(step, middle) - middle
+
+
 @dataclass(frozen=True)
 class Grid:
     frame_size: tuple[int, int]

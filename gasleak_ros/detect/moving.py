@@ -13,7 +13,7 @@ import numpy as np
 from gasleak_ros.camera.tones import median
 from gasleak_ros.detect.background import Background
 from gasleak_ros.detect.egomotion import explains_change, reconciled, texture_of, track_plane
-from gasleak_ros.detect.grid import CELL_TO_FINE, carry
+from gasleak_ros.detect.grid import CELL_TO_FINE, carry, middle_travel
 from gasleak_ros.detect.residue import Residue
 from gasleak_ros.detect.steady import Steadier
 
@@ -80,8 +80,7 @@ class MovingView:
             self.background.update(image - self.background.mean, 0)
         features = self.background.features()
         # The stack's length never varies, so its channel says how fast the scene passes instead.
-        middle = np.array(newest.shape[::-1]) / 2
-        features[-1] = np.arcsinh((carry(self.step, middle) - middle)[0])
+        features[-1] = np.arcsinh(middle_travel(self.step, newest.shape[::-1])[0])
         return features
 
     def _overlaid(self, past: _Past, steadier: Steadier | None, residue: Residue) -> np.ndarray:

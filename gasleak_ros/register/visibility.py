@@ -4,7 +4,7 @@ import numpy as np
 
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.camera.radiometry import Calibration
-from gasleak_ros.detect.grid import carry
+from gasleak_ros.detect.grid import middle_travel
 from gasleak_ros.detect.view import View
 from gasleak_ros.locate.ranging import Depth, Sight
 from gasleak_ros.locate.surroundings import Surroundings
@@ -39,8 +39,7 @@ class Visibility:
             self._ranged_s = frame.time_s
             self._measure_range(frame, view)
         if not view.standing:
-            middle = np.divide(view.grid.size, 2)
-            travel = np.abs(carry(view.step, middle) - middle) / view.grid.size
+            travel = np.abs(middle_travel(view.step, view.grid.size)) / view.grid.size
             if travel.max() * max(NEEDED_S / view.step_s, NEEDED_FRAMES) > 1:
                 return Blindness.TOO_FAST
         if isinstance(calibration, str):

@@ -19,6 +19,10 @@ RETRY_S = 5.0
 Result = TypeVar("Result")
 
 
+def _fingerprint(frame: Frame) -> str:
+    return hashlib.sha1(str(frame.stamp_ns).encode() + frame.pixels.tobytes()).hexdigest()
+
+
 class Keeper:
     """On a live robot a failing register never stops detection: `fault` says why it is unused."""
 
@@ -36,8 +40,7 @@ class Keeper:
     def begin(self, frame: Frame) -> None:
         """The first frame tells a recording from all others. A live run is never a repeat."""
         if self._first is None:
-            digest = hashlib.sha1(str(frame.stamp_ns).encode() + frame.pixels.tobytes())
-            key = f"{self._live_as} {time.time_ns()}" if self._live_as else digest.hexdigest()
+            key = f"{self._live_as} {time.time_ns()}" if self._live_as else _fingerprint(frame)
             self._first = key, frame.stamp_ns
 
     def write(self, settings: Settings, work: Callable[[Registrar], Result]) -> Result | None:

@@ -86,7 +86,7 @@ def test_analysing_a_recording_twice_adds_nothing(patrols):
     before = contents()
     again = analyze(folder / "second", folder / "again", *options)
     assert again["changes"] == results[1]["changes"]
-    # Vector arithmetic rounds differently with where its arrays lie in memory.
+    # Floats differ in their last digits between runs, which can tip a value stored to 0.01.
     exact_or_near = [pytest.approx(v, abs=0.011) if isinstance(v, float) else v for v in before]
     assert contents() == exact_or_near
 

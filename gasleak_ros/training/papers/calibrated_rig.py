@@ -19,11 +19,10 @@ from gasleak_ros.settings import Settings
 from gasleak_ros.simulate.robot import Robot
 from gasleak_ros.simulate.scenario import Scenario
 from gasleak_ros.training.papers.models import LEVELS
-from gasleak_ros.training.papers.rig import TAKE_S, TRAINING_TAKES
+from gasleak_ros.training.papers.rig import LEVEL_LPM, TAKE_S, TRAINING_TAKES
 
 RIGS = 4
 TEST_TAKES, TEST_S = 4, 3.0
-LEVEL_LPM = 2.5
 
 
 def _take(seed: int, level: int, number: int, seconds: float) -> Iterator[Observation]:

@@ -121,7 +121,7 @@ def _ours() -> dict[str, Results]:
     takes: dict[int, Take] = {}
     for number in range(rig.CLIPS):
         seen = (observation for _, observation in Robot(rig.scenario(number)).observations())
-        if take := gather(seen, Settings(), 2.5 * (number % LEVELS + 1)):
+        if take := gather(seen, Settings(), rig.LEVEL_LPM * (number % LEVELS + 1)):
             takes[number] = take
     clips = np.concatenate([np.full(len(take.weights), number) for number, take in takes.items()])
     roles = _random_split(np.array([rig.role(number) for number in clips]))

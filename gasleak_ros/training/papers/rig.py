@@ -17,6 +17,7 @@ from gasleak_ros.training.papers.models import LEVELS
 from gasleak_ros.training.shards import Example
 
 INPUT_SIZE = (40, 32)
+LEVEL_LPM = 2.5
 TAKE_S, OTHER_SITE_S = 10.0, 3.0
 TRAINING_TAKES, TEST_TAKES, OTHER_SITES = 2, 1, 6
 # With and without background subtraction, and super-resolution.
@@ -39,7 +40,7 @@ def scenario(number: int) -> Scenario:
         width=160,
         height=128,
         noise_mk=(6, 6),  # 23 mK at 640x512, binned
-        exact_lpm=(2.5 * (number % LEVELS + 1),),
+        exact_lpm=(LEVEL_LPM * (number % LEVELS + 1),),
         take=number,
     )
     return Scenario(
