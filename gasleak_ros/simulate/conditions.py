@@ -31,6 +31,7 @@ class Conditions:
     shutter_chance: float = 0.2  # that the first freeze starts within five seconds
     lossy_chance: float = 0.5  # that 8-bit frames went through a codec
     distractors: int = 0
+    steam_vents: int = 0  # besides those among the distractors
     distractors_aside_m: float = 0.0  # how far along the way they may lie from the view
     outdoors: bool = False
     bare: bool = False  # with no pipework at all

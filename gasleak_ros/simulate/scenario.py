@@ -168,15 +168,16 @@ class Scenario:
         kinds = distractors.OUTDOORS if conditions.outdoors else distractors.IN_TUNNELS
         if conditions.speed_m_s or conditions.pan_deg_s:
             kinds = tuple(kind for kind in kinds if kind not in distractors.FIXED_IN_THE_IMAGE)
+        chosen = [kinds[i] for i in sorted(rng.integers(len(kinds), size=conditions.distractors))]
         drawn = []
-        for index in sorted(rng.integers(len(kinds), size=conditions.distractors)):
+        for kind in chosen + [distractors.steam] * conditions.steam_vents:
             eye = self.base_pose(rng.uniform(0, self.duration_s)) @ self.mount
             if aside_m := conditions.distractors_aside_m:
                 eye = Pose(translation_m=rng.uniform(-aside_m, aside_m) * X) @ eye
             stage = distractors.Stage(
                 self.scene, eye, self._canvas, self._rays, draught, self._range_m
             )
-            drawn.append((eye.translation_m[0], kinds[index](rng, stage)))
+            drawn.append((eye.translation_m[0], kind(rng, stage)))
         return drawn
 
     def _gas_k(self, view: View, eye: Pose, time_s: float) -> np.ndarray:

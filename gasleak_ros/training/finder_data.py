@@ -20,7 +20,8 @@ from gasleak_ros.training.shards import Example, to_bytes
 HEIGHT, WIDTH = 128, 160
 MAX_LEAKS = 3
 LONG_SHARE = 0.25
-PATROL_SHARE = 0.4
+PATROL_SHARE = 0.45
+BILLOWING_SHARE = 0.35  # outdoors: a plume that fills the view, and still has one source
 FLICKERING_SHARE = 0.25  # of the gas, where a moving view has no time to measure it
 NO_SOURCE = (-1000.0, -1000.0, 0.0)
 
@@ -47,6 +48,10 @@ def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
         shutter_chance=0.1,
         speed_m_s=log_uniform(rng, 0.01, 0.08) if creeping else 0.0,
     )
+    if conditions.outdoors and rng.random() < BILLOWING_SHARE:
+        conditions = replace(conditions, range_m=(2.5, 7), rate_lpm=(15, 150))
+    if not conditions.outdoors and rng.random() < PATROL_SHARE:
+        conditions = _on_patrol(rng, conditions)
     if not moving:
         return conditions
     panning = rng.random() < (0.7 if conditions.outdoors else 0.12)
@@ -55,7 +60,7 @@ def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
         conditions,
         fps=float(rng.choice([30, 60, 25, 15, 9], p=[0.7, 0.08, 0.08, 0.07, 0.07])),
         noise_mk=(8, 40) if width == 320 else (18, 60),
-        speed_m_s=rng.uniform(0.03, 1.1)
+        speed_m_s=rng.uniform(0.03, 1.3)
         * driving
         * (3 if conditions.outdoors and rng.random() < 0.5 else 1),
         pan_deg_s=either_sign(rng) * log_uniform(rng, 1, 30) * panning,
@@ -70,8 +75,9 @@ def _on_patrol(rng: np.random.Generator, conditions: Conditions) -> Conditions:
     return replace(
         conditions,
         leaks=conditions.leaks * (rng.random() < 0.6),
-        distractors=int(rng.integers(2, 6)),
-        distractors_aside_m=log_uniform(rng, 0.5, 3),
+        distractors=int(rng.integers(1, 5)),
+        steam_vents=int(rng.integers(3)),
+        distractors_aside_m=log_uniform(rng, 0.3, 3),
     )
 
 
@@ -119,8 +125,6 @@ def simulate_still_views(seed: int) -> Iterator[Example]:
 def simulate_moving_views(seed: int) -> Iterator[Example]:
     rng = np.random.default_rng([seed, 1])
     conditions = _conditions(rng, moving=True)
-    if not conditions.outdoors and rng.random() < PATROL_SHARE:
-        conditions = _on_patrol(rng, conditions)
     # The very first frame has no motion blur, so no stack includes it.
     moments = {STACK_FRAMES, STACK_FRAMES + 3}
     return _views(Scenario(seed, conditions, (max(moments) + 1) / conditions.fps), moments, True)
