@@ -47,10 +47,12 @@ def observe(role: Role, topic: str, message: Any, received_ns: int) -> list[Obse
         return [Unreadable(f"{topic}: {error}", is_image=role is Role.IMAGE)]
 
 
+def nanoseconds(time: Any) -> int:
+    return int(time.sec * 10**9 + time.nanosec)
+
+
 def _header(message: Any, received_ns: int) -> tuple[int, str]:
-    header = message.header
-    stamp_ns = header.stamp.sec * 1_000_000_000 + header.stamp.nanosec
-    return stamp_ns or received_ns, header.frame_id.lstrip("/")
+    return nanoseconds(message.header.stamp) or received_ns, message.header.frame_id.lstrip("/")
 
 
 def decode_pixels(message: Any) -> np.ndarray:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from gasleak_ros.camera.frame import Frame
+from gasleak_ros.evidence.witness import Witness
+from gasleak_ros.evidence.writer import EvidenceWriter
 from gasleak_ros.locate.sections import Sections
 from gasleak_ros.pipeline import Observation, Pipeline
 from gasleak_ros.register.leak import Leak, State
-from gasleak_ros.report.evidence_writer import EvidenceWriter
-from gasleak_ros.report.witness import Witness
 from gasleak_ros.settings import Settings
 from gasleak_ros.store.keeper import Keeper
 from gasleak_ros.store.registrar import Registrar
@@ -70,7 +70,7 @@ class Patrol:
         self.keeper.retry_now()
         self._stored.clear()
         self._catch_up(float("inf"))
-        self._witness.finish(self.leaks)
+        self._witness.finish()
         if self.pipeline.frames_used:
             self._record_route(float("inf"), complete)
 
@@ -127,7 +127,7 @@ class Patrol:
                 by_id.pop(leak.id, None)
             self._witness.forget(leak.id)
         elif leak.state is State.CONFIRMED:
-            self._witness.note(leak.id, public, now_s)
+            self._witness.note(leak.id, public)
         return published
 
     def _extras(self, leak: Leak) -> dict[str, Any]:

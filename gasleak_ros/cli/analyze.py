@@ -34,8 +34,9 @@ def analyze(
     from gasleak_ros.patrol import Patrol
     from gasleak_ros.recordings.opener import open_recording
     from gasleak_ros.report.files import check_writable, write_report
-    from gasleak_ros.report.page import changes, render_page, verdict
+    from gasleak_ros.report.page import render_page, verdict
     from gasleak_ros.report.text import describe
+    from gasleak_ros.store.changes import changes
 
     settings = options.settings_from(
         config,

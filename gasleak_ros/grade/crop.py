@@ -5,6 +5,7 @@ pulls a pixel toward the air temperature, divided by the camera's sensitivity.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -95,13 +96,24 @@ class PlumeCrop:
 
     def context(self) -> np.ndarray:
         """What the last seconds say (CONTEXT_CHANNELS, CROP_PX, CROP_PX), beyond one window."""
+        per_kelvin, profile = self._per_kelvin(), self.scale.calibration.profile
+        channels = [
+            *self._gas_maps(per_kelvin),
+            *self._rough_flow_maps(),
+            self._uniform(math.log(30 * self._step_s)),
+            self._uniform(math.log(550 / profile.knee_ppm_m)),
+            *self._velocity_maps(per_kelvin),
+            self._uniform(math.log(min(self.frames, OLD_FRAMES) / 40)),
+        ]
+        return np.clip(np.stack(channels), -4, 4)
+
+    def _gas_maps(self, per_kelvin: np.ndarray) -> list[np.ndarray]:
+        """Where gas would show, three views of its steady part, and three of its flicker."""
         mean_k, gain = self._mean_k, self.scale.calibration.profile.absorption_gain
-        per_kelvin = self._per_kelvin()
-        visible = mean_k * per_kelvin * gain
         power, agitation, skew = self._moments
         cleared_k = self._clearest_k - cv2.GaussianBlur(np.abs(mean_k), (3, 3), 0.6)
-        channels = [
-            2 * visible - 1,
+        return [
+            2 * mean_k * per_kelvin * gain - 1,
             np.arcsinh((self.contrast_k - mean_k) * per_kelvin),
             np.arcsinh(2 * (cv2.blur(mean_k, (11, 11)) - mean_k) * per_kelvin),
             np.arcsinh(3 * cleared_k * np.abs(per_kelvin)),
@@ -109,30 +121,32 @@ class PlumeCrop:
             np.arcsinh(6 * np.sqrt(agitation)),
             0.5 * skew / (power + 1e-3) ** 1.5,
         ]
-        m_s_per_px = CROP_M / CROP_PX / self._step_s
+
+    def _rough_flow_maps(self) -> Iterator[np.ndarray]:
+        """For two blurs: the flow across the eddies' edges in x and y, and how sharp those are."""
         for flow_x, flow_y, xx, yy, _ in self._drift.products[:2]:
             weight = cv2.blur(xx + yy, (3, 3)) + 2e-5
-            channels += [
-                np.arcsinh(4 * m_s_per_px * cv2.blur(flow, (3, 3)) / weight)
-                for flow in (flow_x, flow_y)
-            ]
-            channels.append(np.arcsinh(20 * np.sqrt(xx + yy)))
-        knee_ppm_m = self.scale.calibration.profile.knee_ppm_m
-        channels += [
-            np.full_like(mean_k, math.log(x)) for x in (30 * self._step_s, 550 / knee_ppm_m)
-        ]
+            for flow in (flow_x, flow_y):
+                yield np.arcsinh(4 * self._m_s_per_px * cv2.blur(flow, (3, 3)) / weight)
+            yield np.arcsinh(20 * np.sqrt(xx + yy))
 
+    def _velocity_maps(self, per_kelvin: np.ndarray) -> Iterator[np.ndarray]:
+        """For each blur: x, y and speed. Then two maps of how far to trust them."""
         # A shaking edge flickers too, but goes nowhere.
-        slope = cv2.dilate(np.hypot(*np.gradient(mean_k)), np.ones((3, 3))) * per_kelvin
+        slope = cv2.dilate(np.hypot(*np.gradient(self._mean_k)), np.ones((3, 3))) * per_kelvin
         smooth = cv2.GaussianBlur(1 / (1 + slope * slope / 4), (0, 0), 1)
-        for velocity in 4 * m_s_per_px * self._drift.velocities_px(smooth**4):
-            channels += [*np.arcsinh(velocity), 2 * np.log(np.hypot(*velocity) + 0.3) - 1]
-        channels += [
-            np.arcsinh(40 * np.sqrt(self._drift.products[2, 2:4].sum(0))),
-            2 * smooth - 1,
-            np.full_like(mean_k, math.log(min(self.frames, OLD_FRAMES) / 40)),
-        ]
-        return np.clip(np.stack(channels), -4, 4)
+        for velocity in 4 * self._m_s_per_px * self._drift.velocities_px(smooth**4):
+            yield from np.arcsinh(velocity)
+            yield 2 * np.log(np.hypot(*velocity) + 0.3) - 1
+        yield np.arcsinh(40 * np.sqrt(self._drift.products[2, 2:4].sum(0)))
+        yield 2 * smooth - 1
+
+    @property
+    def _m_s_per_px(self) -> float:
+        return CROP_M / CROP_PX / self._step_s
+
+    def _uniform(self, value: float) -> np.ndarray:
+        return np.full_like(self._mean_k, value)
 
     def _per_kelvin(self) -> np.ndarray:
         mean_k, gain = self._mean_k, self.scale.calibration.profile.absorption_gain

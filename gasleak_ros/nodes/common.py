@@ -25,13 +25,14 @@ DETECTOR_STATUS = ": gas detection"
 
 
 @cache
-def _message_class(kind: str) -> Any:
-    package, name = kind.split("/")
+def message_class(kind: str) -> Any:
+    """Of a type such as std_msgs/String or std_msgs/msg/String."""
+    package, *_, name = kind.split("/")
     return getattr(import_module(f"{package}.msg"), name)
 
 
 def blank(kind: str) -> Any:
-    return _message_class(kind)()
+    return message_class(kind)()
 
 
 def steady_timer(node: Node, period_s: float, callback: Any) -> None:

@@ -12,7 +12,7 @@ from tf2_msgs.msg import TFMessage
 
 from gasleak_ros.locate.pose import Pose
 from gasleak_ros.locate.transforms import Transform, TransformTree
-from gasleak_ros.messages import Role, observe
+from gasleak_ros.messages import Role, nanoseconds, observe
 from gasleak_ros.msg import LeakDetection, LeakDetectionArray
 from gasleak_ros.navigation.guard import Command, Guard, Leak
 from gasleak_ros.navigation.places import inspection_pose
@@ -85,7 +85,7 @@ class GuardNode(SettingsNode[GuardSettings]):
         self.create_service(Trigger, name, answer)
 
     def _hear_leak(self, message: LeakDetection, in_view: bool = True) -> None:
-        raised = message.raised.sec * 10**9 + message.raised.nanosec
+        raised = nanoseconds(message.raised)
         if message.state == LeakDetection.WITHDRAWN:
             self._guard.withdraw(message.id, raised)
             return

@@ -30,17 +30,8 @@ class GuardMemory:
         confirmed = [leak for leak in leaks if leak.confirmed]
         # Positions shift with every sighting, and are not worth a write of their own.
         summary: list[object] = [
-            (
-                one.id,
-                one.raised,
-                one.level,
-                one.xyz_m is None,
-                one.reviewed,
-                one.acknowledged,
-                one.released,
-                one.inspected_s,
-            )
-            for one in confirmed
+            (leak.model_dump(exclude={"xyz_m", "off_centre"}), leak.xyz_m is None)
+            for leak in confirmed
         ]
         if summary != self._saved:
             try:

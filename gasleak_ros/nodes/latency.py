@@ -12,6 +12,7 @@ import numpy as np
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
+from gasleak_ros.messages import nanoseconds
 from gasleak_ros.msg import LeakDetection
 from gasleak_ros.nodes.player import Player
 from gasleak_ros.nodes.processes import node_process, private_ros
@@ -29,8 +30,7 @@ def main(bag: Path) -> None:
     delays_s = []
 
     def hear(message: LeakDetection) -> None:
-        stamp_ns = message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
-        delays_s.append(time.monotonic() - sent[stamp_ns][0])
+        delays_s.append(time.monotonic() - sent[nanoseconds(message.header.stamp)][0])
 
     with TemporaryDirectory() as home:
         os.environ.update(private_ros(home))

@@ -33,8 +33,7 @@ class Outputs:
         if changed:
             self._publish_list()
         if self._patrol.look_due() and self._view.get_subscription_count():
-            in_view = [message for message in messages if message.state != State.WITHDRAWN]
-            self._view.publish(ros_messages.view(blank, self._patrol, frame, in_view))
+            self._view.publish(ros_messages.view(blank, self._patrol, frame, messages))
 
     def publish_now_and_then(self) -> None:
         reviewed = [self._note(leak) for leak in self._patrol.refresh_reviews()]

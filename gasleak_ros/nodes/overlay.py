@@ -13,7 +13,7 @@ from gasleak_ros.msg import LeakView
 from gasleak_ros.nodes.common import steady_timer
 from gasleak_ros.nodes.running import run
 from gasleak_ros.nodes.subscription import MatchingSubscription
-from gasleak_ros.report.drawing import draw_overlay
+from gasleak_ros.report.overlay import draw_overlay
 
 PERIOD_S = 0.5
 # Images wait here until the detector's word on them comes.

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from gasleak_ros.errors import InputError
 from gasleak_ros.messages import Role
-from gasleak_ros.nodes.common import LATCHED
+from gasleak_ros.nodes.common import LATCHED, message_class
 from gasleak_ros.recordings.bag_files import list_topics, read_messages
 from gasleak_ros.recordings.bag_topics import assign_roles
 
@@ -30,11 +29,10 @@ class Player:
         self._publishers: dict[str, Any] = {}
         for topic in topics:
             if role := self._roles.get(topic.name):
-                package, _, kind = topic.type.split("/")
                 latched = role in (Role.TF_STATIC, Role.CAMERA_PROFILE)
                 qos = LATCHED if latched else QoSProfile(depth=30, reliability=way)
-                message_class = getattr(import_module(f"{package}.msg"), kind)
-                self._publishers[topic.name] = node.create_publisher(message_class, role.value, qos)
+                kind = message_class(topic.type)
+                self._publishers[topic.name] = node.create_publisher(kind, role.value, qos)
 
     def play(self, on_image: Callable[[int], object] = lambda _time_ns: None) -> None:
         """`on_image` is called just before each image is sent, with its time in the bag."""

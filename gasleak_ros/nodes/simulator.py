@@ -2,7 +2,6 @@
 
 import json
 import time
-from importlib import import_module
 from typing import Any
 
 from geometry_msgs.msg import TwistStamped
@@ -11,9 +10,10 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 
 from gasleak_ros.camera.frame import Frame
-from gasleak_ros.nodes.common import LATCHED, SettingsNode, steady_timer
+from gasleak_ros.nodes.common import LATCHED, SettingsNode, message_class, steady_timer
 from gasleak_ros.nodes.running import run
-from gasleak_ros.recordings.bag_writer import LATCHED_TOPICS, ToMessages, serialise
+from gasleak_ros.recordings.message_types import serialise
+from gasleak_ros.recordings.to_messages import LATCHED_TOPICS, ToMessages
 from gasleak_ros.report.ros_messages import set_time
 from gasleak_ros.settings import SimulatorSettings
 from gasleak_ros.simulate.patrol import Driver, patrol_scenario
@@ -71,10 +71,9 @@ class SimulatorNode(SettingsNode[SimulatorSettings]):
     def _publisher(self, topic: str, message: Any) -> Any:
         name = TOPICS.get(topic, topic)
         if name not in self._topics:
-            package, _, kind = message.__msgtype__.split("/")
             qos = LATCHED if topic in LATCHED_TOPICS else 30
             self._topics[name] = self.create_publisher(
-                getattr(import_module(f"{package}.msg"), kind), name, qos
+                message_class(message.__msgtype__), name, qos
             )
         return self._topics[name]
 

@@ -13,6 +13,8 @@ from gasleak_ros.errors import InputError
 
 LOSSLESS = (".mkv", ".avi")
 FOR_VIEWING = {".mp4": "libx264", ".mov": "libx264", ".webm": "libvpx-vp9"}
+X264 = {"crf": "23", "preset": "veryfast"}
+X264_HURRIED = {"crf": "26", "preset": "ultrafast"}  # a quarter of the time, for a larger file
 
 
 def write_pngs(folder: Path, images: Iterable[np.ndarray]) -> None:
@@ -21,7 +23,9 @@ def write_pngs(folder: Path, images: Iterable[np.ndarray]) -> None:
         (folder / f"{index:06d}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
 
 
-def write_video(path: Path, frames: Iterable[tuple[float, np.ndarray]], fps: float) -> None:
+def write_video(
+    path: Path, frames: Iterable[tuple[float, np.ndarray]], fps: float, hurried: bool = False
+) -> None:
     """Times and images, grey or BGR. Only .mkv and .avi keep 16 bits; the rest are for viewing."""
     suffix = path.suffix.lower()
     if suffix not in (*LOSSLESS, *FOR_VIEWING):
@@ -37,7 +41,7 @@ def write_video(path: Path, frames: Iterable[tuple[float, np.ndarray]], fps: flo
                     limits = limits or viewing_limits(image)
                     image = to_8_bits(image, limits)
                 layout = "bgr24" if image.ndim == 3 else f"gray{'16le' * (image.itemsize == 2)}"
-                stream = stream or _add_stream(container, suffix, rate, image, layout)
+                stream = stream or _add_stream(container, suffix, rate, image, layout, hurried)
                 picture = av.VideoFrame.from_ndarray(image, format=layout)
                 picture.pts = tick = max(round(time_s * rate), tick + 1)
                 picture.time_base = 1 / rate
@@ -55,10 +59,11 @@ def _add_stream(
     rate: Fraction,
     image: np.ndarray,
     layout: str,
+    hurried: bool,
 ) -> av.VideoStream:
     codec = FOR_VIEWING.get(suffix, "ffv1")
-    options = {"crf": "23", "preset": "veryfast"} if codec == "libx264" else {}
-    stream = container.add_stream(codec, rate, options)
+    x264 = X264_HURRIED if hurried else X264
+    stream = container.add_stream(codec, rate, x264 if codec == "libx264" else {})
     assert isinstance(stream, av.VideoStream)
     stream.height, stream.width = image.shape[:2]
     stream.thread_count = 1

@@ -8,11 +8,13 @@ from gasleak_ros.errors import InputError
 from gasleak_ros.locate.transforms import Transform
 from gasleak_ros.patrol import Patrol
 from gasleak_ros.pipeline import Observation
-from gasleak_ros.recordings.bag_writer import BagWriter, ToMessages, blank
-from gasleak_ros.register.leak import Leak, State
+from gasleak_ros.recordings.bag_writer import BagWriter
+from gasleak_ros.recordings.message_types import blank
+from gasleak_ros.recordings.to_messages import ToMessages
+from gasleak_ros.register.leak import Leak
 from gasleak_ros.report import ros_messages
-from gasleak_ros.report.drawing import draw_overlay
 from gasleak_ros.report.markers import markers
+from gasleak_ros.report.overlay import draw_overlay
 
 DETECTOR = "/detector"
 PATH_PERIOD_S = 2.0
@@ -22,11 +24,8 @@ class ResultsBag:
     def __init__(self, path: Path, patrol: Patrol) -> None:
         if path.exists():
             raise InputError(f"{path} already exists; a bag is never overwritten")
-        self._patrol, self._writer, self._to_messages = (
-            patrol,
-            BagWriter(path, zstd=True),
-            ToMessages(),
-        )
+        self._patrol, self._writer = patrol, BagWriter(path, zstd=True)
+        self._to_messages = ToMessages()
         self._early: list[Transform] = []
         self._now_ns: int | None = None
         self._path_s, self._coverage = -PATH_PERIOD_S, blank("gasleak_ros/Coverage")
@@ -56,8 +55,8 @@ class ResultsBag:
         detections = [ros_messages.detection(blank, leak, DETECTOR) for leak in changed]
         for message in detections:
             self._write("/gasleak/detections", message)
-        in_view = [message for message in detections if message.state != State.WITHDRAWN]
-        view, image = ros_messages.view(blank, patrol, frame, in_view), blank("sensor_msgs/Image")
+        view = ros_messages.view(blank, patrol, frame, detections)
+        image = blank("sensor_msgs/Image")
         image.header = view.header
         ros_messages.set_image(image, draw_overlay(frame.pixels, view))
         self._write("/gasleak/overlay", image)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from gasleak_ros.evidence.drawing import label
 from gasleak_ros.register.leak import State
-from gasleak_ros.report.drawing import label
 from gasleak_ros.report.ros_messages import New, set_xyz
 
 SPHERE, LINE_LIST, TEXT, DELETE_ALL = 2, 5, 9, 3
@@ -54,15 +54,9 @@ def _leak_markers(new: New, leak: Any, number: int) -> list[Any]:
     turn.x, turn.y, turn.z, turn.w = (
         Rotation.from_matrix(axes * np.linalg.det(axes)).as_quat().tolist()
     )
-    state = (
-        "suspected"
-        if suspected
-        else leak.review
-        if leak.review not in ("", "open")
-        else "confirmed"
-    )
+    state = "confirmed" if leak.review in ("", "open") else leak.review
     rate = f"\n{leak.rate_lpm:.1f} L/min" if leak.level else ""
-    text.text = f"{label(leak.id, leak.level)}{rate}\n{state}"
+    text.text = f"{label(leak.id, leak.level)}{rate}\n{'suspected' if suspected else state}"
     at = leak.pose.pose.position
     for marker, above_m in ((hole, 0), (spread, 0), (text, 0.45)):
         set_xyz(marker.pose.position, (at.x, at.y, at.z + above_m))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.patrol import Patrol
-from gasleak_ros.register.leak import Leak
+from gasleak_ros.register.leak import Leak, State
 from gasleak_ros.register.picture import plume_strength
 
 New = Callable[[str], Any]
@@ -43,10 +43,8 @@ def detection(new: New, leak: Leak, detector: str) -> Any:
         message.rate_low_lpm, message.rate_high_lpm = grade.interval_lpm
         message.level_probabilities = np.array(grade.level_probabilities, np.float32)
 
-    message.unlocated_because, message.header.frame_id = (
-        leak.unlocated_because or "",
-        leak.camera_frame,
-    )
+    message.unlocated_because = leak.unlocated_because or ""
+    message.header.frame_id = leak.camera_frame
     covariance = UNKNOWN_VARIANCE * np.eye(6)
     if position := leak.position:
         message.header.frame_id, message.pose_valid = position.frame, True
@@ -60,11 +58,12 @@ def view(new: New, patrol: Patrol, frame: Frame, detections: list[Any]) -> Any:
     """What the pipeline made of the frame that it was last fed."""
     pipeline, message = patrol.pipeline, new("gasleak_ros/LeakView")
     set_time(message.header.stamp, frame.stamp_ns)
-    message.header.frame_id, message.leaks = frame.frame_id, detections
+    message.header.frame_id = frame.frame_id
+    message.leaks = [one for one in detections if one.state != State.WITHDRAWN]
     message.blind_because = pipeline.coverage.blindness.value if pipeline.coverage.blindness else ""
     picture = pipeline.picture_rows(frame)
     message.top, message.bottom = picture.top_px, picture.top_px + picture.size[1]
-    if pipeline.detector and pipeline.findings and detections:
+    if pipeline.detector and pipeline.findings and message.leaks:
         cells = [track.cell for track in pipeline.detector.tracks if track.in_view]
         plume = plume_strength(pipeline.detector.view, pipeline.findings, cells)
         set_image(message.plume, plume)

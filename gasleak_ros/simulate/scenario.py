@@ -11,21 +11,19 @@ from scipy.spatial.transform import Rotation
 from gasleak_ros.camera.frame import CAMERA_FRAME, Frame
 from gasleak_ros.camera.lens import Lens
 from gasleak_ros.camera.profile import ZERO_CELSIUS_K, load_profile
-from gasleak_ros.errors import InputError
 from gasleak_ros.locate.pose import OPTICAL_IN_BODY, Pose
 from gasleak_ros.simulate import distractors, route
 from gasleak_ros.simulate.column import render_column_ppm_m
 from gasleak_ros.simulate.conditions import Conditions
-from gasleak_ros.simulate.jet import Hole, Mixing
 from gasleak_ros.simulate.layout import Site, X, Z, build_tunnel, build_yard
 from gasleak_ros.simulate.plume import Draught, Emitter, Plume, PlumeModel, Turbulence
-from gasleak_ros.simulate.randomness import Wander, either_sign, log_uniform
+from gasleak_ros.simulate.randomness import Wander, either_sign
+from gasleak_ros.simulate.release import draw_draught, draw_holes, draw_mixing
 from gasleak_ros.simulate.scene import View, pixel_rays
 from gasleak_ros.simulate.sensor import THERMAL_LAG_S, Sensor
 from gasleak_ros.simulate.video_output import VideoOutput
 
 SENSOR_WIDTH_MM = 7.68
-HOLE_SPACING_M = 0.4
 IN_SIGHT_M = 10.0
 TAKE_SPACING_S = 137.0
 
@@ -66,18 +64,20 @@ class Scenario:
 
         self._range_m = rng.uniform(*conditions.range_m)
         # A place without a leak is laid out around a sound pipe in the same way.
-        holes = self._draw_holes(rng, max(conditions.leaks, 1))
+        count = max(conditions.leaks, 1)
+        eyes = [self.base_pose(duration_s * (n + 0.5) / count) @ self.mount for n in range(count)]
+        holes = draw_holes(rng, conditions, self.lens, eyes, self._side, self._range_m)
         length_m = self.base_pose(duration_s).translation_m[0]
         air_k = self.air_c + ZERO_CELSIUS_K
         site = Site(self.mount.translation_m, self._side, air_k, self.contrast_k, holes, length_m)
         self.scene = (build_yard if conditions.outdoors else build_tunnel)(rng, site)
         if conditions.bare:
             self.scene.solids.clear()
-        draught, ambient_m_s = self._draw_draught(rng)
+        draught, ambient_m_s = draw_draught(rng, conditions)
         self.plumes: list[Emitter] = []
         for index, hole in enumerate(holes[: conditions.leaks]):
             rate_lpm = conditions.exact_lpm[index] if conditions.exact_lpm else hole.rate_lpm
-            mixing, eddies = _draw_mixing(rng, ambient_m_s), Turbulence.random(rng)
+            mixing, eddies = draw_mixing(rng, ambient_m_s), Turbulence.random(rng)
             own_rng = np.random.default_rng(rng.integers(2**32))
             if rate_lpm:
                 hole = replace(hole, rate_lpm=rate_lpm)
@@ -200,57 +200,3 @@ class Scenario:
         )
         share = self.profile.absorbed_share(front + back * view.backdrop)
         return share * (float(self.scene.air_k) - view.kelvin)
-
-    def _draw_holes(self, rng: np.random.Generator, count: int) -> list[Hole]:
-        conditions = self.conditions
-        size = np.array([self.lens.width, self.lens.height])
-        holes: list[Hole] = []
-        for attempt in itertools.count():
-            if len(holes) == count:
-                break
-            if attempt > 2000:
-                raise InputError(f"{count} leaks do not fit in this view; raise the range")
-            # Holes are spread along the route.
-            eye = self.base_pose(self.duration_s * (len(holes) + 0.5) / count) @ self.mount
-            pixel = size * (0.5 + conditions.hole_within * rng.uniform(-0.5, 0.5, 2))
-            ray = eye.rotation @ self.lens.ray(pixel)
-            if self._side * ray[1] < 0.2:
-                continue
-            depth_m = holes[0].xyz_m[1] / ray[1] if holes else self._range_m
-            xyz_m = eye.translation_m + ray * depth_m
-            # A narrow view cannot hold holes far apart; they close up until they fit.
-            spacing_m = HOLE_SPACING_M * min(1, 200 / (attempt + 1))
-            if any(np.linalg.norm(xyz_m - hole.xyz_m) < spacing_m for hole in holes):
-                continue
-            direction = rng.normal(0, 1, 3) + (2 if conditions.outdoors else 0.5) * Z
-            direction /= np.linalg.norm(direction)
-            opening_m = rng.uniform(*conditions.opening_mm) / 1000
-            holes.append(Hole(xyz_m, direction, opening_m, rng.uniform(*conditions.rate_lpm)))
-        return holes
-
-    def _draw_draught(self, rng: np.random.Generator) -> tuple[Draught, float]:
-        """The air's motion, and the speed at which its small eddies mix a plume."""
-        speed_m_s = rng.uniform(*self.conditions.draught_m_s)
-        if self.conditions.outdoors:
-            bearing = rng.uniform(0, 2 * np.pi)
-            mean = speed_m_s * np.array([np.cos(bearing), np.sin(bearing), 0])
-            gust = (0.15 + speed_m_s * rng.uniform(0.15, 0.8)) * np.array([1, 1, 0.35])
-            periods_s = (0.7, 40.0)
-        else:
-            mean = either_sign(rng) * speed_m_s * X
-            gust = (0.01 + speed_m_s * rng.uniform(0.03, 0.3)) * np.array([1, 0.5, 0.5])
-            periods_s = (log_uniform(rng, 0.4, 2), 10.0)
-        ambient_m_s = (0.004 + 0.1 * gust[0] + 0.03 * speed_m_s) * log_uniform(rng, 0.4, 2.5)
-        return Draught(mean, Wander(rng, gust, periods_s)), ambient_m_s
-
-
-def _draw_mixing(rng: np.random.Generator, ambient_m_s: float) -> Mixing:
-    """Textbook coefficients, spread widely so that no network can rely on one set."""
-    spread = log_uniform(rng, 0.75, 1.4)
-    return Mixing(
-        jet_entrainment=0.08 * spread,
-        plume_entrainment=0.12 * spread,
-        cross_entrainment=log_uniform(rng, 0.2, 0.8),
-        ambient_m_s=ambient_m_s,
-        lift_share=rng.uniform(0.6, 1.1),
-    )

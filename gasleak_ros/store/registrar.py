@@ -66,9 +66,9 @@ class Registrar:
             if old_id and leak_id != old_id
             else []
         )
-        return [*withdrawn, self.reviewed(leak)]
+        return [*withdrawn, self._reviewed(leak)]
 
-    def reviewed(self, leak: Leak) -> Leak:
+    def _reviewed(self, leak: Leak) -> Leak:
         """With the register's id, and what operators have said."""
         leak = replace(leak, id=self.ids.get(leak.id, leak.id))
         row = self.register.row(leak.id)

@@ -13,7 +13,8 @@ from rosbags.highlevel import AnyReader
 from gasleak_ros.analysis import replay
 from gasleak_ros.camera.radiometry import AirTemperature
 from gasleak_ros.networks import SHIPPED
-from gasleak_ros.recordings.bag_writer import BagWriter, image_message, write_bag
+from gasleak_ros.recordings.bag_writer import BagWriter, write_bag
+from gasleak_ros.recordings.to_messages import image_message
 from gasleak_ros.recordings.video_writer import write_pngs
 from support import analyze, assert_refused, frames, gasleak, observations, off_by_m, run
 

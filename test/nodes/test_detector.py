@@ -17,7 +17,9 @@ from gasleak_ros.nodes.common import LATCHED
 from gasleak_ros.nodes.player import Player
 from gasleak_ros.nodes.processes import node_process
 from gasleak_ros.nodes.worker import Worker
-from gasleak_ros.recordings.bag_writer import BagWriter, header, make, write_bag
+from gasleak_ros.recordings.bag_writer import BagWriter, write_bag
+from gasleak_ros.recordings.message_types import make
+from gasleak_ros.recordings.to_messages import header
 from gasleak_ros.srv import ReviewLeak
 from support import analyze, frames, gasleak, recording
 

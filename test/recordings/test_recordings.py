@@ -14,8 +14,10 @@ from gasleak_ros.messages import Role, observe
 from gasleak_ros.recordings import bag_writer
 from gasleak_ros.recordings.bag_files import Topic
 from gasleak_ros.recordings.bag_topics import assign_roles
-from gasleak_ros.recordings.bag_writer import STORE, BagWriter, image_message, make, write_bag
+from gasleak_ros.recordings.bag_writer import BagWriter, write_bag
+from gasleak_ros.recordings.message_types import STORE, make
 from gasleak_ros.recordings.opener import open_recording
+from gasleak_ros.recordings.to_messages import image_message
 from gasleak_ros.recordings.video_writer import write_video
 from support import frames, recording
 
