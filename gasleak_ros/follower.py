@@ -7,7 +7,7 @@ import numpy as np
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.camera.radiometry import Calibration
 from gasleak_ros.detect.finder import Findings
-from gasleak_ros.detect.tracks import Track
+from gasleak_ros.detect.track import Track
 from gasleak_ros.detect.view import View
 from gasleak_ros.grade.crop import Scale
 from gasleak_ros.grade.grader import Grader

@@ -19,8 +19,9 @@ from gasleak_ros.camera.profile import CameraProfile
 from gasleak_ros.camera.radiometry import AirTemperature, Calibration, Radiometry
 from gasleak_ros.detect.detector import Detector
 from gasleak_ros.detect.finder import Findings
-from gasleak_ros.detect.tracks import Track
+from gasleak_ros.detect.track import Track
 from gasleak_ros.follower import Follower
+from gasleak_ros.grade.grader import Grader
 from gasleak_ros.grade.judge import ShippedJudge, SiteJudge
 from gasleak_ros.grade.site import SiteModel
 from gasleak_ros.locate.odometer import Odometer
@@ -82,6 +83,11 @@ class Pipeline:
     def confirmed(self) -> list[Leak]:
         return [leak for leak in self.book.leaks if leak.state is State.CONFIRMED]
 
+    @property
+    def graders(self) -> list[Grader]:
+        """Those of the plumes now followed."""
+        return [follower.grader for follower in self._followers.values()]
+
     def feed(self, observation: Observation) -> list[Leak]:
         """Take whatever came next from the sensors. Returns the leaks that it changed."""
         match observation:
@@ -118,11 +124,6 @@ class Pipeline:
             self._ungraded = False
             for follower in self._followers.values():
                 follower.grade(self.detector.view)
-
-    def regrade(self) -> None:
-        """Cut every plume's crop afresh."""
-        for follower in self._followers.values():
-            follower.grader.interrupt()
 
     def picture_rows(self, frame: Frame) -> Frame:
         """The frame without the rows that hold data in place of a picture."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gasleak_ros.errors import InputError
+from gasleak_ros.grade.grader import Grader
 from gasleak_ros.grade.judge import MATURE_FRAMES, SiteJudge
 from gasleak_ros.grade.site import InputKind
 from gasleak_ros.pipeline import Observation, Pipeline
@@ -31,17 +32,20 @@ def gather(observations: Iterable[Observation], settings: Settings, rate_lpm: fl
     """None if no plume was found."""
     pipeline = Pipeline(settings)
     pipeline.judge = judge = SiteJudge(None, settings.range_m)
-    features: dict[object, list[tuple[np.ndarray, float, int]]] = {}
+    features: dict[Grader, list[tuple[np.ndarray, float, int]]] = {}
     stretch = 0
     for observation in observations:
         pipeline.feed(observation)
-        for grader, window in judge.gathered:
-            weight = min(window.frames / MATURE_FRAMES, 1) ** 2
-            features.setdefault(grader, []).append((window.features(), weight, stretch))
-        judge.gathered.clear()
+        pipeline.grade_last_frame()
+        for grader in pipeline.graders:
+            if window := grader.window:
+                weight = min(window.frames / MATURE_FRAMES, 1) ** 2
+                features.setdefault(grader, []).append((window.features(), weight, stretch))
+                grader.window = None
         if pipeline.frames_read // STRETCH_FRAMES > stretch:
             stretch += 1
-            pipeline.regrade()
+            for grader in pipeline.graders:
+                grader.interrupt()
         if pipeline.frames_read >= MAX_FRAMES:
             break
     if not pipeline.frames_used:

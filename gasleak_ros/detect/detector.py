@@ -5,7 +5,9 @@ import math
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.detect.egomotion import Motion
 from gasleak_ros.detect.finder import Findings, find_sources
-from gasleak_ros.detect.tracks import Track, Tracker
+from gasleak_ros.detect.support import MOVING, STANDING
+from gasleak_ros.detect.track import Track
+from gasleak_ros.detect.tracker import Tracker
 from gasleak_ros.detect.view import View
 from gasleak_ros.networks import Networks
 from gasleak_ros.settings import Settings
@@ -52,6 +54,7 @@ class Detector:
             return None
         self._looked_s = frame.time_s
         finder = self._networks.finder if view.standing else self._networks.finder_moving
+        looks = STANDING if view.standing else MOVING
         findings = find_sources(finder, view, self._settings.max_plumes)
-        self._tracker.update(findings, view.standing, view.background.restless)
+        self._tracker.update(findings, looks, view.background.restless)
         return findings

@@ -9,6 +9,7 @@ from gasleak_ros.grade.crop import PlumeCrop, Scale
 from gasleak_ros.grade.evidence import Evidence
 from gasleak_ros.grade.judge import ShippedJudge
 from gasleak_ros.grade.levels import Grade
+from gasleak_ros.grade.summary import Window
 from gasleak_ros.grade.windows import Windows
 from gasleak_ros.networks import Networks
 
@@ -27,6 +28,7 @@ class Grader:
     def __init__(self, networks: Networks, judge: ShippedJudge) -> None:
         self.grade: Grade | None = None
         self.enhanced: np.ndarray | None = None
+        self.window: Window | None = None  # the latest, for calibration to take
         self.waiting_for = "the plume was not in view for long enough"
         self._networks, self._judge = networks, judge
         self._evidence = Evidence()
@@ -54,7 +56,8 @@ class Grader:
         if abs(self._windows.crop.contrast_k) < MIN_CONTRAST_K:
             self.waiting_for = "the background behind the plume is as warm as the air"
             return
-        self.grade = self._evidence.add(self._judge.estimate(self, window, scale), view.standing)
+        self.window = window
+        self.grade = self._evidence.add(self._judge.estimate(window, scale), view.standing)
         if view.standing:  # while driving, the crop shows more parallax than gas
             self.enhanced = self._windows.enhanced
         self._windows_left -= 1

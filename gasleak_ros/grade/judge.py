@@ -47,7 +47,7 @@ class ShippedJudge:
             return "; ".join(lack for lack in (calibration, reach) if isinstance(lack, str))
         return Scale(calibration, reach.m_per_px, reach.roll_rad, reach.share_sigma)
 
-    def estimate(self, grader: object, window: Window, scale: Scale) -> Estimate:
+    def estimate(self, window: Window, scale: Scale) -> Estimate:
         factor = scale.calibration.profile.sensitivity_factor
         camera = SENSITIVITY_EXPONENT * math.log(factor) / SIGMAS_90
         # Width and speed both scale with range, so its error counts twice.
@@ -56,11 +56,10 @@ class ShippedJudge:
 
 
 class SiteJudge(ShippedJudge):
-    """Needs the kind of input that its model learnt from. With no model, it gathers windows."""
+    """Needs the kind of input that its model learnt from. With no model yet, it takes any."""
 
     def __init__(self, model: SiteModel | None, given_range_m: float | None) -> None:
         self.kind: InputKind | None = None
-        self.gathered: list[tuple[object, Window]] = []  # each with its grader
         self.rests = model is not None
         self._model, self._range_m = model, given_range_m
         self._step_s = math.inf
@@ -90,11 +89,10 @@ class SiteJudge(ShippedJudge):
         scale = nominal_scale(view, known, ranged.m_per_px if ranged else None, range_m)
         return replace(scale, roll_rad=ranged.roll_rad) if ranged else scale
 
-    def estimate(self, grader: object, window: Window, scale: Scale) -> Estimate:
+    def estimate(self, window: Window, scale: Scale) -> Estimate:
         model = self._model
         if model is None:
-            self.gathered.append((grader, window))
-            return super().estimate(grader, window, scale)
+            return super().estimate(window, scale)
         head = model.head_for(features := window.features())
         log_rate = head.log_rate(features)
         low, high = map(math.log, model.rates_lpm)

@@ -21,7 +21,7 @@ def draw_holes(
     conditions: Conditions,
     lens: Lens,
     eyes: list[Pose],
-    side: int,
+    side: float,
     range_m: float,
 ) -> list[Hole]:
     """One in the view from each of `eyes`, all as far to that `side` of the way."""

@@ -33,7 +33,7 @@ def _conditions(rng: np.random.Generator, moving: bool) -> Conditions:
     width, height = sizes[
         rng.choice(4, p=[0.5, 0.37, 0.13, 0] if moving else [0.5, 0.33, 0.13, 0.04])
     ]
-    leaks = int(rng.choice(MAX_LEAKS + 1, p=[0.25, 0.6, 0.12, 0.03]))
+    leaks = int(rng.choice(MAX_LEAKS + 1, p=[0.2, 0.5, 0.2, 0.1]))
     creeping = not conditions.outdoors and width < 640 and rng.random() < 0.03
     conditions = replace(
         conditions,

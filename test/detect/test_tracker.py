@@ -1,7 +1,8 @@
 import numpy as np
 
 from gasleak_ros.detect.finder import Findings, Sighting
-from gasleak_ros.detect.tracks import Tracker
+from gasleak_ros.detect.support import MOVING, STANDING
+from gasleak_ros.detect.tracker import Tracker
 from gasleak_ros.settings import Settings
 
 
@@ -11,7 +12,8 @@ def look(tracker, *sources, one_plume=False, standing=True, gas_score=None):
         for cell, score in sources
     ]
     plumes = np.full((32, 40), int(one_plume))
-    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), standing, lambda _cell: False)
+    looks = STANDING if standing else MOVING
+    tracker.update(Findings(sightings, plumes, np.eye(3), plumes), looks, lambda _cell: False)
     return [track.confirmed for track in tracker.tracks]
 
 
