@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 PROFILE = Path(__file__).with_name("fastdds_large_images.xml")
-PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+# Fast DDS 3 renamed the variable. It still takes the old one, with a warning, but not both.
+OLD_VARIABLE, NEW_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+LAST_DISTRO_WITH_THE_OLD = "jazzy"  # the names run in alphabetical order
 # The profile replaces the built-in transports, and would undo what any of these set up.
 OWN_SET_UP = (
-    *PROFILE_VARIABLES,
+    OLD_VARIABLE,
+    NEW_VARIABLE,
     "FASTDDS_BUILTIN_TRANSPORTS",
     "ROS_DISCOVERY_SERVER",
     "ROS_STATIC_PEERS",
@@ -29,4 +32,5 @@ def large_image_environment(environment: Mapping[str, str]) -> dict[str, str]:
         and SHARED_MEMORY.is_dir()
         and shutil.disk_usage(SHARED_MEMORY).free >= NEEDED_BYTES
     )
-    return dict.fromkeys(PROFILE_VARIABLES, str(PROFILE.resolve())) if safe else {}
+    renamed = environment.get("ROS_DISTRO", "") > LAST_DISTRO_WITH_THE_OLD
+    return {NEW_VARIABLE if renamed else OLD_VARIABLE: str(PROFILE.resolve())} if safe else {}

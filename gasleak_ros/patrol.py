@@ -39,6 +39,7 @@ class Patrol:
             Sections(Path(settings.sections).expanduser()) if settings.sections else None
         )
         self._stored: dict[str, tuple[float, object]] = {}
+        self._unfinished: list[Leak] | None = None  # what the last frame changed
         self._routed_s, self._route_due_s = -1.0, 0.0
         self._route_m: dict[str, float | None] = {}
         self._shown_s = -SHOW_PERIOD_S
@@ -51,23 +52,38 @@ class Patrol:
         return self.keeper.fault or self._witness.writer.fault
 
     def feed(self, observation: Observation) -> list[Leak]:
-        """The leaks that changed. A confirmed one is on disk before it is returned."""
-        changed = self.pipeline.feed(observation)
+        """The leaks that changed. News of a confirmed one is on disk before it is returned."""
         if not isinstance(observation, Frame):
-            return []
-        now_s = self.pipeline.health.elapsed_s
+            return self.pipeline.feed(observation)
+        published = self.finish_frame()
+        self._unfinished = changed = self.pipeline.feed(observation)
         self.keeper.begin(observation)
-        published = [public for leak in changed for public in self._enter(leak, now_s)]
+        return published + [public for leak in changed for public in self._enter(leak)]
+
+    def finish_frame(self) -> list[Leak]:
+        """What the last frame's results need not wait for. Call this when idle, or `feed` will.
+
+        Returns the leaks whose id the register changed, each after the old id's withdrawal.
+        """
+        changed, self._unfinished = self._unfinished, None
+        if changed is None:
+            return []
+        self.pipeline.finish_frame()
+        now_s, renamed = self.pipeline.health.elapsed_s, []
+        for leak in changed:
+            if now_s - self._stored.get(leak.id, (now_s, None))[0] >= SIGHTING_PERIOD_S:
+                renamed += self._store_again(leak, late=False)
         if self.pipeline.detector:
             self._witness.watch(now_s, self.pipeline.detector.view)
         if now_s >= self._route_due_s and self.pipeline.frames_used:
             self._route_due_s = now_s + ROUTE_PERIOD_S
-            published = self._catch_up(now_s - SIGHTING_PERIOD_S) + published
+            renamed += self._catch_up(now_s - SIGHTING_PERIOD_S)
             self._record_route(now_s - SETTLED_S, complete=False)
-        return published
+        return renamed
 
     def finish(self, complete: bool = True) -> None:
         self.keeper.retry_now()
+        self.finish_frame()
         self._stored.clear()
         self._catch_up(float("inf"))
         self._witness.finish()
@@ -96,22 +112,24 @@ class Patrol:
         renamed = []
         for leak in self.pipeline.confirmed:
             if self._stored.get(leak.id, (-1.0, None))[0] < leak.last_seen_s < before_s:
-                self._stored.pop(leak.id, None)
-                published = self._enter(leak, self.pipeline.health.elapsed_s, late=True)
-                renamed += published if len(published) > 1 else []
+                renamed += self._store_again(leak, late=True)
         return renamed
 
-    def _enter(self, leak: Leak, now_s: float, late: bool = False) -> list[Leak]:
+    def _store_again(self, leak: Leak, late: bool) -> list[Leak]:
+        self._stored.pop(leak.id, None)
+        published = self._enter(leak, late)
+        return published if len(published) > 1 else []
+
+    def _enter(self, leak: Leak, late: bool = False) -> list[Leak]:
         known, news = self.leaks.get(leak.id), (leak.state, bool(leak.position), bool(leak.grade))
-        stored_s, stored_news = self._stored.get(leak.id, (now_s, None))
         published = None
-        if news != stored_news or now_s - stored_s >= SIGHTING_PERIOD_S:
+        if news != self._stored.get(leak.id, (0, None))[1]:
             published = self.keeper.write(
                 self.pipeline.settings,
                 lambda registrar: registrar.enter(leak, self._extras(leak), late),
             )
         if published:
-            self._stored[leak.id] = now_s, news
+            self._stored[leak.id] = self.pipeline.health.elapsed_s, news
             if known and known.id not in [one.id for one in published]:  # it had a stand-in id
                 published.insert(0, replace(known, state=State.WITHDRAWN))
         elif known:

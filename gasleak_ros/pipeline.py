@@ -76,7 +76,8 @@ class Pipeline:
         self.visibility = Visibility(self.surroundings)
         self.detector: Detector | None = None
         self._followers: dict[Track, Follower] = {}
-        self._interrupted = self._ungraded = False
+        self._interrupted = False
+        self._unfinished: Frame | None = None
         self._telemetry_rows = 0
 
     @property
@@ -92,7 +93,7 @@ class Pipeline:
         """Take whatever came next from the sensors. Returns the leaks that it changed."""
         match observation:
             case Frame():
-                self.grade_last_frame()
+                self.finish_frame()
                 self.frames_read += 1
                 self.findings = None
                 return self._take_frame(self.picture_rows(observation))
@@ -118,10 +119,11 @@ class Pipeline:
             if leak.state is State.SUSPECTED
         ]
 
-    def grade_last_frame(self) -> None:
-        """A frame's results do not wait for its grading. Call this when idle, or `feed` will."""
-        if self._ungraded and self.detector:
-            self._ungraded = False
+    def finish_frame(self) -> None:
+        """What the last frame's results need not wait for. Call this when idle, or `feed` will."""
+        frame, self._unfinished = self._unfinished, None
+        if frame and self.detector:
+            self.visibility.measure_range(frame, self.detector.view)
             for follower in self._followers.values():
                 follower.grade(self.detector.view)
 
@@ -169,7 +171,7 @@ class Pipeline:
             or Follower(track, self.settings, self.networks, self.judge, self.surroundings)
             for track in detector.tracks
         }
-        self._ungraded = True
+        self._unfinished = frame
 
         changed = []
         blindness = self.coverage.blindness if view.ready else Blindness.STARTING

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from gasleak_ros.dds import PROFILE_VARIABLES, large_image_environment
+from gasleak_ros.dds import large_image_environment
 from gasleak_ros.errors import InputError
 from gasleak_ros.settings import GuardSettings, Settings, SimulatorSettings, make, read_config
 from support import ROOT
@@ -63,5 +63,15 @@ def test_the_docs_give_every_setting_with_its_meaning(model):
 )
 def test_the_dds_profile_never_overrides_the_user(environment, monkeypatch):
     monkeypatch.setattr("gasleak_ros.dds.NEEDED_BYTES", 0)
-    assert set(large_image_environment({})) == set(PROFILE_VARIABLES)
+    assert large_image_environment({})
     assert large_image_environment(environment) == {}
+
+
+@pytest.mark.parametrize(
+    ("distro", "prefix"),
+    [("humble", "FASTRTPS"), ("jazzy", "FASTRTPS"), ("kilted", "FASTDDS"), ("", "FASTRTPS")],
+)
+def test_the_dds_profile_is_named_once_as_each_distribution_spells_it(distro, prefix, monkeypatch):
+    monkeypatch.setattr("gasleak_ros.dds.NEEDED_BYTES", 0)
+    variables = large_image_environment({"ROS_DISTRO": distro})
+    assert list(variables) == [f"{prefix}_DEFAULT_PROFILES_FILE"]

@@ -36,7 +36,7 @@ def gather(observations: Iterable[Observation], settings: Settings, rate_lpm: fl
     stretch = 0
     for observation in observations:
         pipeline.feed(observation)
-        pipeline.grade_last_frame()
+        pipeline.finish_frame()
         for grader in pipeline.graders:
             if window := grader.window:
                 weight = min(window.frames / MATURE_FRAMES, 1) ** 2

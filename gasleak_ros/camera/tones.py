@@ -8,7 +8,7 @@ HEADROOM = 0.1
 
 def viewing_limits(image: np.ndarray) -> tuple[float, float]:
     """The counts to show as black and as white."""
-    low, high = np.percentile(image[::4, ::4], [1, 99]).tolist()
+    low, high = extremes(image[::4, ::4])
     spare = HEADROOM * (high - low) + 1e-6
     return low - spare, high + spare
 
@@ -18,6 +18,12 @@ def to_8_bits(image: np.ndarray, limits: tuple[float, float] | None = None) -> n
     return cv2.convertScaleAbs(
         np.maximum(image.astype(np.float32) - low, 0), alpha=255 / (high - low)
     )
+
+
+def extremes(samples: np.ndarray) -> tuple[float, float]:
+    """The 1st and 99th percentiles, without the overhead that `np.percentile` has."""
+    ordered, outliers = np.sort(samples, axis=None), samples.size // 100
+    return float(ordered[outliers]), float(ordered[-1 - outliers])
 
 
 def median(samples: np.ndarray) -> float:

@@ -7,6 +7,8 @@ What gives it away is the flicker: how strong it is, how fast, how lopsided, and
 import cv2
 import numpy as np
 
+from gasleak_ros.camera.tones import extremes
+
 MEMORY_S = 1.0
 MIN_MEMORY_FRAMES = 8
 LATELY_SHARE = 0.4
@@ -87,7 +89,7 @@ class Background:
         """The finder's input (CHANNELS, height, width), free of the camera's units."""
         noise = self.noise
         mean = self.mean - float(self.mean[::4, ::4].mean())
-        low, high = np.percentile(mean[::3, ::3], [1, 99]).tolist()
+        low, high = extremes(mean[::3, ::3])
         span = high - low + 10 * noise
         power, agitation, flow_x, flow_y, skew = self._moments
         power, agitation = power + noise**2, agitation + noise**2
@@ -110,4 +112,7 @@ class Background:
             0.5 * cv2.log(rms / span) + 2,
             np.full_like(mean, 4 / np.sqrt(min(self.frames, 30)) - 1),
         ]
-        return np.clip(np.stack(channels), -4, 4)
+        features = np.empty((CHANNELS, *mean.shape), np.float32)
+        for channel, into in zip(channels, features, strict=True):
+            channel.clip(-4, 4, out=into)
+        return features

@@ -50,15 +50,17 @@ class Findings:
     def within(self, cell: np.ndarray, reach_cells: float) -> np.ndarray:
         """The mask of the places around a cell of the frame."""
         x, y = carry(np.linalg.inv(self.to_frame), cell)
-        down, across = np.ogrid[: self.plumes.shape[0], : self.plumes.shape[1]]
-        return np.hypot(STRIDE * across - x, STRIDE * down - y) < reach_cells
+        down, across = (STRIDE * np.arange(count) for count in self.plumes.shape)
+        return np.add.outer((down - y) ** 2, (across - x) ** 2) < reach_cells**2
 
     def plumes_near(self, cell: np.ndarray) -> set[int]:
         return set(self.plumes[self.within(cell, APART_CELLS)].tolist()) - {0}
 
     def gas_from(self, cell: np.ndarray) -> np.ndarray:
         """The mask of the plumes that come close to `cell`."""
-        return np.isin(self.plumes, list(self.plumes_near(cell)))
+        near = np.zeros(self.plumes.max() + 1, bool)
+        near[list(self.plumes_near(cell))] = True
+        return near[self.plumes]
 
 
 def _best_few(probabilities: np.ndarray) -> float:
@@ -69,7 +71,7 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
     features = view.features()
     _, height, width = features.shape
     padding = ((0, 0), (0, -height % INPUT_MULTIPLE), (0, -width % INPUT_MULTIPLE))
-    output = network(np.pad(features, padding)[None])[0][0]
+    output = network((np.pad(features, padding) if np.any(padding) else features)[None])[0][0]
     output = output[:, : height // STRIDE, : width // STRIDE]
     vote, gas = 0.5 + 0.5 * np.tanh(output[[0, 4]] / 2)
     findings = Findings(

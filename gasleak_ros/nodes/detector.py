@@ -79,7 +79,7 @@ class DetectorNode(SettingsNode[Settings]):
         changed = self.patrol.feed(observation)
         if isinstance(observation, Frame):
             self._outputs.publish_frame(observation, changed)
-            self.patrol.pipeline.grade_last_frame()
+            self._outputs.publish_leaks(self.patrol.finish_frame())
 
     def _review(self, request: Any, response: Any) -> Any:
         try:

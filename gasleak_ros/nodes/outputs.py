@@ -26,17 +26,24 @@ class Outputs:
         node.create_subscription(LeakDetectionArray, "gasleak/leaks", self._hear_list, LATCHED)
         self._publish_list()
 
-    def publish_frame(self, frame: Frame, changed: list[Leak]) -> None:
-        messages = [self._note(leak) for leak in changed]
-        for message in messages:
+    def publish_leaks(self, changed: list[Leak]) -> list[LeakDetection]:
+        messages = [ros_messages.detection(blank, leak, self._name) for leak in changed]
+        for leak, message in zip(changed, messages, strict=True):
             self._detections.publish(message)
+            self._note(leak, message)
         if changed:
             self._publish_list()
+        return messages
+
+    def publish_frame(self, frame: Frame, changed: list[Leak]) -> None:
+        messages = self.publish_leaks(changed)
         if self._patrol.look_due() and self._view.get_subscription_count():
             self._view.publish(ros_messages.view(blank, self._patrol, frame, messages))
 
     def publish_now_and_then(self) -> None:
-        reviewed = [self._note(leak) for leak in self._patrol.refresh_reviews()]
+        reviewed = self._patrol.refresh_reviews()
+        for leak in reviewed:
+            self._note(leak, ros_messages.detection(blank, leak, self._name))
         if reviewed or self._others_changed:
             self._publish_list()
         waypoints = self._patrol.pipeline.route.waypoints
@@ -45,14 +52,13 @@ class Outputs:
             self._route_shown, now_ns = route, self._node.get_clock().now().nanoseconds
             self._coverage.publish(ros_messages.coverage(blank, self._patrol, self._name, now_ns))
 
-    def _note(self, leak: Leak) -> LeakDetection:
-        message, before = ros_messages.detection(blank, leak, self._name), self._own.get(leak.id)
+    def _note(self, leak: Leak, message: LeakDetection) -> None:
+        before = self._own.get(leak.id)
         if before is None or (before.state, before.level) != (message.state, message.level):
             self._node.get_logger().info(describe(leak))
         self._own[leak.id] = message
         if leak.state is State.WITHDRAWN:
             del self._own[leak.id]
-        return message
 
     def _hear_list(self, message: LeakDetectionArray) -> None:
         if message.detector != self._name:

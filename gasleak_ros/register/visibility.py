@@ -24,6 +24,7 @@ NEEDED_FRAMES = 14
 # A level 1 leak takes 3% off the contrast, so a scene needs this many for it to cross half a step.
 NEEDED_GREY_LEVELS = 16
 RANGE_PERIOD_S = 1.0
+RETRY_S = 0.2
 
 
 class Visibility:
@@ -35,9 +36,6 @@ class Visibility:
         self._dilution = 1.0
 
     def judge(self, frame: Frame, view: View, calibration: Calibration | str) -> Blindness | None:
-        if abs(frame.time_s - self._ranged_s) >= RANGE_PERIOD_S:
-            self._ranged_s = frame.time_s
-            self._measure_range(frame, view)
         if not view.standing:
             travel = np.abs(middle_travel(view.step, view.grid.size)) / view.grid.size
             if travel.max() * max(NEEDED_S / view.step_s, NEEDED_FRAMES) > 1:
@@ -51,9 +49,11 @@ class Visibility:
         signal_to_noise = float(np.quantile(contrast_k, 1 - NEEDED_SHARE) * share / noise_k)
         return None if signal_to_noise >= NEEDED_NOISES else Blindness.NO_CONTRAST
 
-    def _measure_range(self, frame: Frame, view: View) -> None:
+    def measure_range(self, frame: Frame, view: View) -> None:
         """With no range to go by, the scene is taken to be at a tunnel's distance."""
-        lens = self._surroundings.lens(frame)
+        if abs(frame.time_s - self._ranged_s) < (RETRY_S if self.range_lack else RANGE_PERIOD_S):
+            return
+        self._ranged_s, lens = frame.time_s, self._surroundings.lens(frame)
         if isinstance(lens, str):
             self.range_lack = lens
             return
