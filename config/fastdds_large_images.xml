@@ -6,7 +6,6 @@
     <transport_descriptor>
       <transport_id>large_shm</transport_id>
       <type>SHM</type>
-      <maxMessageSize>4194304</maxMessageSize>
       <segment_size>16777216</segment_size>
     </transport_descriptor>
     <transport_descriptor>

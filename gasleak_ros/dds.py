@@ -20,6 +20,11 @@ SHARED_MEMORY = Path("/dev/shm")
 NEEDED_BYTES = 256 * 2**20
 
 
+def profile_variable(environment: Mapping[str, str]) -> str:
+    renamed = environment.get("ROS_DISTRO", "") > LAST_DISTRO_WITH_THE_OLD
+    return NEW_VARIABLE if renamed else OLD_VARIABLE
+
+
 def large_image_environment(environment: Mapping[str, str]) -> dict[str, str]:
     """The variables to add: none if the user has configured DDS, or confined it to this machine."""
     safe = (
@@ -32,5 +37,4 @@ def large_image_environment(environment: Mapping[str, str]) -> dict[str, str]:
         and SHARED_MEMORY.is_dir()
         and shutil.disk_usage(SHARED_MEMORY).free >= NEEDED_BYTES
     )
-    renamed = environment.get("ROS_DISTRO", "") > LAST_DISTRO_WITH_THE_OLD
-    return {NEW_VARIABLE if renamed else OLD_VARIABLE: str(PROFILE.resolve())} if safe else {}
+    return {profile_variable(environment): str(PROFILE.resolve())} if safe else {}

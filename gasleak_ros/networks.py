@@ -35,6 +35,7 @@ def load_network(folder: Path, name: str, threads: int = 1, gpu: bool = False) -
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
+    options.enable_cpu_mem_arena = False  # each network would keep megabytes that it seldom needs
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     available = onnxruntime.get_available_providers()
     providers = [

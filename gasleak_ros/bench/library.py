@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import cv2
 
+from gasleak_ros.bench.scenes import MAX_PLUMES
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.camera.tones import to_8_bits, viewing_limits
 from gasleak_ros.detect import detector
@@ -19,6 +20,7 @@ from gasleak_ros.evaluation.peers import farneback_speed
 from gasleak_ros.follower import Follower
 from gasleak_ros.pipeline import Pipeline
 from gasleak_ros.recordings.opener import open_recording
+from gasleak_ros.settings import Settings
 
 STAGES = {
     "steady and subtract": (View, "update"),
@@ -42,7 +44,7 @@ def time_library(bag: Path) -> dict[str, float]:
 
         return run
 
-    pipeline, mog2 = Pipeline(), cv2.createBackgroundSubtractorMOG2()
+    pipeline, mog2 = Pipeline(Settings(max_plumes=MAX_PLUMES)), cv2.createBackgroundSubtractorMOG2()
     observations, limits = open_recording(bag).observations, None
     with ExitStack() as stack:
         for name, (owner, method) in STAGES.items():

@@ -1,21 +1,24 @@
 """The benchmark's tables."""
 
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from gasleak_ros.bench.commands import convert, time_command
+from gasleak_ros.bench.commands import Cost, convert, time_command
 from gasleak_ros.bench.library import STAGES, time_library
-from gasleak_ros.bench.scenes import FPS, SCENES, record
+from gasleak_ros.bench.scenes import FPS, MAX_PLUMES, SCENES, record
 from gasleak_ros.bench.storage import LEAKS, SIGHTINGS_EACH, time_match_ms
 from gasleak_ros.report.markdown import table
 
 REFERENCE_SIZE = (640, 512)
-OTHER_SIZES = ((160, 120), (1280, 1024))
+OTHER_SIZES = ((160, 120), (1280, 1024), (2048, 1600))
 LEAK_SCENE = "halted, one leak"
 SHORT_FRAMES = 30
+LIVE_FRAMES = 900  # for about a hundred messages
+REPEATS = 3
 
 
 def benchmark(folder: Path, frames: int, seed: int, full: bool) -> Iterator[str]:
@@ -23,13 +26,23 @@ def benchmark(folder: Path, frames: int, seed: int, full: bool) -> Iterator[str]
     if full:
         cases += [(LEAK_SCENE, size, frames) for size in OTHER_SIZES]
         cases.append((LEAK_SCENE, REFERENCE_SIZE, 10 * frames))
-    totals, stages = [], []
-    for index, (scene, size, count) in enumerate(cases):
-        bag, name = folder / f"case{index}", f"{scene}, {size[0]}x{size[1]}, {count} frames"
-        record(scene, size, count, seed, bag)
-        ms = time_library(bag)
-        cost = time_command("analyze", bag, "--out", folder / "out")
-        command_ms = 1000 * (cost.cpu_s - _start_up_s(folder, seed)) / count
+    (config := folder / "settings.yaml").write_text(f"max_plumes: {MAX_PLUMES}")
+
+    def analyze(bag: Path) -> Cost:
+        """The median of a few runs."""
+        arguments = "analyze", bag, "--config", config, "--out", folder / "out"
+        costs = [time_command(*arguments) for _ in range(REPEATS)]
+        return sorted(costs, key=lambda cost: cost.cpu_s)[REPEATS // 2]
+
+    # On next to nothing, the cost is that of imports, loading the networks, and the report.
+    record("halted, no leak", (160, 120), 10, seed, folder / "tiny")
+    start_up_s, totals, stages = analyze(folder / "tiny").cpu_s, [], []
+    for scene, size, count in cases:
+        record(scene, size, count, seed, bag := folder / "case")
+        name = f"{scene}, {size[0]}x{size[1]}, {count} frames"
+        ms, cost = time_library(bag), analyze(bag)
+        shutil.rmtree(bag)
+        command_ms = 1000 * (cost.cpu_s - start_up_s) / count
         ratios = (
             f"{value:.2f} ({value / ms['MOG2']:.2f}x)" for value in (ms["pipeline"], command_ms)
         )
@@ -42,10 +55,7 @@ def benchmark(folder: Path, frames: int, seed: int, full: bool) -> Iterator[str]
     )
     yield table(["By stage", "read the bag", *STAGES, "Peer: Farnebäck"], stages)
     if full:
-        yield table(
-            ["Command", "CPU s", "Wall s", "Peak MB"],
-            _commands(folder, folder / "case1", frames, seed),
-        )
+        yield table(["Command", "CPU s", "Wall s", "Peak MB"], _commands(folder, frames, seed))
         match_ms = time_match_ms(large := folder / "large.db")
         list_s = time_command("leaks", "list", "--register", large).wall_s
         yield (
@@ -53,71 +63,42 @@ def benchmark(folder: Path, frames: int, seed: int, full: bool) -> Iterator[str]
             f"a match takes {match_ms:.2f} ms, and `leaks list` {list_s:.2f} s"
         )
         yield _elsewhere("torch", "gasleak_ros.training.papers.cost")
-        yield _elsewhere("rclpy", "gasleak_ros.nodes.latency", folder / "case1")
+        record(LEAK_SCENE, REFERENCE_SIZE, LIVE_FRAMES, seed, live := folder / "live")
+        for transport in ("--large-images", "--no-large-images"):
+            yield _elsewhere("rclpy", "gasleak_ros.nodes.latency", live, transport)
 
 
-def _start_up_s(folder: Path, seed: int) -> float:
-    """What `analyze` costs on next to nothing: imports, loading the networks, and the report."""
-    if not (tiny := folder / "tiny").exists():
-        record("halted, no leak", (160, 120), 10, seed, tiny)
-    return time_command("analyze", tiny, "--out", folder / "out").cpu_s
-
-
-def _commands(folder: Path, bag: Path, frames: int, seed: int) -> Iterator[list[str]]:
-    out, manifest, short = folder / "out", folder / "manifest.csv", folder / "short"
-    record(LEAK_SCENE, (160, 120), SHORT_FRAMES, seed, short)
+def _commands(folder: Path, frames: int, seed: int) -> Iterator[list[str]]:
+    out, register, manifest = folder / "out", folder / "one.db", folder / "manifest.csv"
+    record(LEAK_SCENE, (160, 120), SHORT_FRAMES, seed, short := folder / "short")
+    record(LEAK_SCENE, REFERENCE_SIZE, frames, seed, bag := folder / "plain")
     record(LEAK_SCENE, REFERENCE_SIZE, frames, seed, folder / "zstd", zstd=True)
-    rows = ["recording,rate_lpm"]
     for rate_lpm in (4, 12):
-        time_command(
-            "simulate",
-            "--out",
-            folder / f"rate{rate_lpm}",
-            "--rate",
-            rate_lpm,
-            "--seed",
-            seed,
-            "--seconds",
-            10,
-        )
-        rows.append(f"rate{rate_lpm},{rate_lpm}")
-    manifest.write_text("\n".join(rows))
-    commands: dict[str, tuple[object, ...]] = {
-        "--help": ("--help",),
-        "analyze, start-up alone": ("analyze", folder / "tiny", "--out", out),
-        f"analyze, MCAP, {frames} frames": (
-            "analyze",
-            bag,
-            "--out",
-            out,
-            "--register",
-            folder / "one.db",
-        ),
-        f"analyze, zstd MCAP, {frames} frames": ("analyze", folder / "zstd", "--out", out),
-        f"analyze, 16-bit FFV1, {frames} frames": ("analyze", convert(bag, ".mkv"), "--out", out),
-        f"analyze, H.264, {frames} frames": ("analyze", convert(bag, ".mp4"), "--out", out),
-        f"analyze, PNG folder, {frames} frames": ("analyze", convert(bag, ""), "--out", out),
-        "leaks export, HTML": (
-            "leaks",
-            "export",
-            "--register",
-            folder / "one.db",
-            "--out",
-            out / "all.html",
-        ),
-        f"simulate, {frames} frames": (
-            "simulate",
-            "--out",
-            folder / "made",
-            "--seconds",
-            frames / FPS,
-        ),
-        f"enhance, 160x120, {SHORT_FRAMES} frames": ("enhance", short, "--out", folder / "sharp"),
-        "train, 2 releases of 300 frames": ("train", manifest, "--out", folder / "model"),
-    }
-    for name, arguments in commands.items():
+        options = "--rate", rate_lpm, "--seed", seed, "--seconds", 10
+        time_command("simulate", "--out", folder / f"rate{rate_lpm}", *options)
+    manifest.write_text("recording,rate_lpm\nrate4,4\nrate12,12")
+
+    def row(name: str, *arguments: object) -> list[str]:
         cost = time_command(*arguments)
-        yield [name, f"{cost.cpu_s:.2f}", f"{cost.wall_s:.2f}", f"{cost.peak_mb:.0f}"]
+        return [name, f"{cost.cpu_s:.2f}", f"{cost.wall_s:.2f}", f"{cost.peak_mb:.0f}"]
+
+    yield row("--help", "--help")
+    yield row("analyze, start-up alone", "analyze", folder / "tiny", "--out", out)
+    yield row(
+        f"analyze, MCAP, {frames} frames", "analyze", bag, "--out", out, "--register", register
+    )
+    for kind, source in {
+        "zstd MCAP": folder / "zstd",
+        "16-bit FFV1": convert(bag, ".mkv"),
+        "H.264": convert(bag, ".mp4"),
+        "PNG folder": convert(bag, ""),
+    }.items():
+        yield row(f"analyze, {kind}, {frames} frames", "analyze", source, "--out", out)
+    page, made = out / "all.html", folder / "made"
+    yield row("leaks export, HTML", "leaks", "export", "--register", register, "--out", page)
+    yield row(f"simulate, {frames} frames", "simulate", "--out", made, "--seconds", frames / FPS)
+    yield row(f"enhance, 160x120, {SHORT_FRAMES} frames", "enhance", short, "--out", out / "sharp")
+    yield row("train, 2 releases of 300 frames", "train", manifest, "--out", folder / "model")
 
 
 def _elsewhere(needs: str, module: str, *arguments: object) -> str:

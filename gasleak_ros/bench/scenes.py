@@ -9,12 +9,22 @@ from gasleak_ros.simulate.robot import Robot
 from gasleak_ros.simulate.scenario import Scenario
 
 FPS = 30
+MAX_PLUMES = 16
 _STILL = Conditions(shutter_chance=0, range_m=(2, 3))
 SCENES = {
     "halted, no leak": replace(_STILL, leaks=0),
     "halted, one leak": _STILL,
     "driving": replace(_STILL, speed_m_s=0.5),
-    "halted, six leaks": replace(_STILL, leaks=6, range_m=(3, 3.5), lens_mm=(9, 9)),
+    # Small and far apart, so that their plumes do not merge.
+    "halted, ten leaks": replace(
+        _STILL,
+        leaks=10,
+        rate_lpm=(2, 3),
+        range_m=(4, 4.5),
+        lens_mm=(9, 9),
+        draught_m_s=(0, 0.1),
+        hole_within=0.9,
+    ),
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from gasleak_ros.detect.view import View
 from gasleak_ros.evidence.clip import encode_clip
 from gasleak_ros.evidence.drawing import label
-from gasleak_ros.evidence.footage import Footage, Moment
+from gasleak_ros.evidence.footage import Footage, Shot
 from gasleak_ros.evidence.stills import encode_stills
 from gasleak_ros.evidence.writer import EvidenceWriter
 from gasleak_ros.networks import Network
@@ -28,7 +28,10 @@ class Witness:
 
     def watch(self, time_s: float, view: View) -> None:
         """Call on every frame."""
-        for local_id in list(self._unpictured):
+        for local_id, leak in list(self._unpictured.items()):
+            if self._with_clips:
+                source = np.divide(leak.source_pixel, leak.image_size)
+                self._footage.see(local_id, leak.last_seen_s, source)
             if time_s - self._pictured_s.get(local_id, -math.inf) >= STILL_PERIOD_S:
                 self._pictured_s[local_id] = time_s
                 self._make_stills(local_id)
@@ -36,9 +39,6 @@ class Witness:
             self._make_clips(self._footage.update(time_s, view))
 
     def note(self, local_id: str, leak: Leak) -> None:
-        if self._with_clips:
-            source = np.divide(leak.source_pixel, leak.image_size)
-            self._footage.see(local_id, leak.last_seen_s, source)
         self._unpictured[local_id] = leak
 
     def forget(self, local_id: str) -> None:
@@ -57,6 +57,6 @@ class Witness:
             text = label(leak.id, leak.grade.level if leak.grade else 0)
             self.writer.submit(local_id, partial(encode_stills, leak.picture, text))
 
-    def _make_clips(self, whole: dict[str, list[Moment]]) -> None:
-        for local_id, moments in whole.items():
-            self.writer.submit(local_id, partial(encode_clip, moments, self._enhancer))
+    def _make_clips(self, whole: dict[str, list[Shot]]) -> None:
+        for local_id, shots in whole.items():
+            self.writer.submit(local_id, partial(encode_clip, shots, self._enhancer))

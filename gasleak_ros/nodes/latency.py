@@ -2,16 +2,18 @@
 
 import os
 import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
 
 import numpy as np
 import rclpy
+import typer
 from rclpy.executors import SingleThreadedExecutor
 
+from gasleak_ros.dds import PROFILE, profile_variable
 from gasleak_ros.messages import nanoseconds
 from gasleak_ros.msg import LeakDetection
 from gasleak_ros.nodes.player import Player
@@ -25,7 +27,23 @@ def _cpu_s(pid: int) -> float:
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
-def main(bag: Path) -> None:
+def _large_images_on_this_machine(folder: str) -> dict[str, str]:
+    """The large-image profile without its UDP. ROS's own confinement would undo the profile."""
+    profile = Path(folder, PROFILE.name)
+    tree = ElementTree.parse(PROFILE)
+    (transports,) = tree.findall(".//{*}userTransports")
+    transports[:] = [one for one in transports if one.text == "large_shm"]
+    ElementTree.register_namespace("", transports.tag[1:].split("}")[0])
+    tree.write(profile)
+    return {
+        profile_variable(os.environ): str(profile),
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "ROS_LOCALHOST_ONLY": "0",
+        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+    }
+
+
+def main(bag: Path, large_images: bool = False) -> None:
     sent: dict[int, tuple[float, float]] = {}
     delays_s = []
 
@@ -34,6 +52,8 @@ def main(bag: Path) -> None:
 
     with TemporaryDirectory() as home:
         os.environ.update(private_ros(home))
+        if large_images:
+            os.environ.update(_large_images_on_this_machine(home))
         rclpy.init()
         node, executor = rclpy.create_node("bench"), SingleThreadedExecutor()
         node.create_subscription(LeakDetection, "gasleak/detections", hear, 50)
@@ -53,11 +73,12 @@ def main(bag: Path) -> None:
     wall_s, cpu_s = np.ptp(list(sent.values()), axis=0)
     median_ms, high_ms = 1000 * np.percentile(delays_s or [np.nan], [50, 95])
     print(
-        f"The detector node, one leak: {cpu_s / wall_s:.0%} of a core ({idle:.1%} when idle), "
+        f"The detector node, one leak, {'large-image profile' if large_images else 'default DDS'}: "
+        f"{cpu_s / wall_s:.0%} of a core ({idle:.1%} when idle), "
         f"{int(status.split('VmHWM:')[1].split()[0]) / 1024:.0f} MB; image to message "
-        f"{median_ms:.1f} ms median and {high_ms:.1f} ms at the 95th percentile"
+        f"{median_ms:.1f} ms median and {high_ms:.1f} ms at the 95th percentile of {len(delays_s)}"
     )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    typer.run(main)

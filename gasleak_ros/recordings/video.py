@@ -14,6 +14,7 @@ from gasleak_ros.recordings.recording import CutShortError, Recording
 
 # Headers may overstate the length by this much without anything being lost.
 LENGTH_SLACK_FRAMES = 3
+DECODING_THREADS = 2  # lossless video costs several times more to decode than to analyse
 
 
 def open_video(path: Path, fps: float | None) -> Recording:
@@ -41,7 +42,7 @@ def _frames(
     count, header_s = 0, 0.0
     with container:
         stream = container.streams.video[0]
-        stream.thread_count = 1
+        stream.thread_count = DECODING_THREADS
         try:
             for picture in container.decode(stream):
                 header_s = count / header_fps if picture.pts is None else picture.time
