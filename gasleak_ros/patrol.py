@@ -182,6 +182,7 @@ class Patrol:
             "duration_s": round(pipeline.health.elapsed_s, 3),
             "frames": {"read": pipeline.frames_read, "used": pipeline.frames_used},
             "notices": self.notices + pipeline.notices(),
+            "undecided": len(pipeline.book.undecided),
             "coverage": None
             if clear is None
             else {"clear": round(clear, 3), "blind": round(1 - clear, 3)},

@@ -20,6 +20,7 @@ from gasleak_ros.camera.radiometry import AirTemperature, Calibration, Radiometr
 from gasleak_ros.detect.detector import Detector
 from gasleak_ros.detect.finder import Findings
 from gasleak_ros.detect.track import Track
+from gasleak_ros.detect.tracker import unrefuted
 from gasleak_ros.follower import Follower
 from gasleak_ros.grade.grader import Grader
 from gasleak_ros.grade.judge import ShippedJudge, SiteJudge
@@ -114,9 +115,9 @@ class Pipeline:
         if self.coverage.clear_share is None and isinstance(self.calibration, str):
             notices.append(f"whether a leak could have been seen is unknown: {self.calibration}")
         return notices + [
-            "a suspicion at pixel ({:.0f}, {:.0f}) is still unconfirmed".format(*leak.source_pixel)
-            for leak in self.book.leaks
-            if leak.state is State.SUSPECTED
+            f"a suspicion at {leak.last_seen_s:.1f} s, at {leak.where}, was neither confirmed "
+            "nor ruled out"
+            for leak in self.book.undecided
         ]
 
     def finish_frame(self) -> None:
@@ -150,7 +151,7 @@ class Pipeline:
             if self.odometer.place:
                 sight = self.visibility.sight if self.coverage.clear else None
                 self.route.extend(now_s, *self.odometer.place, sight)
-            return changed + self.book.close_all_but(self._followers)
+            return changed + self.book.close_all_but(self._followers, unrefuted)
         return []
 
     def _examine(self, frame: Frame, now_s: float, interrupted: bool) -> list[Leak]:

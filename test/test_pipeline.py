@@ -18,6 +18,7 @@ from gasleak_ros.locate.ranging import Scan
 from gasleak_ros.locate.transforms import Transform
 from gasleak_ros.patrol import Patrol
 from gasleak_ros.register.leak import State
+from gasleak_ros.report.page import verdict
 from gasleak_ros.settings import Settings
 from support import frames, observations, off_by_m, recording, run, true_leak, with_frames
 
@@ -187,6 +188,21 @@ def test_a_shutter_is_blindness_and_changes_no_verdict(leaks):
     assert pipeline.notices() == ["shutter froze the image from 1.5 s to 3.5 s"]
     assert pipeline.frames_used == 150 - 59
     assert 0.4 < pipeline.coverage.clear_share < 0.6
+
+
+def test_a_shutter_that_cuts_a_suspicion_short_is_no_all_clear():
+    patrol, frozen = Patrol(Settings(), None, "test"), None
+    for one in observations(5, speed_m_s=0.6):
+        if isinstance(one, Frame) and frozen is not None and one.time_s % 10 < 4.5:
+            one = replace(one, pixels=frozen)
+        if patrol.feed(one) and frozen is None:
+            frozen = one.pixels
+    assert not patrol.pipeline.book.leaks
+    assert "neither confirmed nor ruled out" in patrol.pipeline.notices()[-1]
+    assert verdict(0, patrol.summary(complete=True)) == (
+        "doubt",
+        "No leak confirmed, but 1 suspicion could not be ruled out",
+    )
 
 
 def test_gazebo_at_3_k_a_count_is_blind_and_at_a_hundredth_is_not():

@@ -14,8 +14,10 @@ from gasleak_ros.settings import Settings
 
 STILL_LOOK_PERIOD_S = 0.29
 DECIDING_LOOK_PERIOD_S = 0.16
-# At 1 m/s a near hole crosses the view in half a second.
 MOVING_LOOK_PERIOD_S = 0.095
+# At 1 m/s a near hole crosses the view in half a second.
+HURRIED_LOOK_PERIOD_S = 0.06
+HURRIED_PASSING_PER_S = 0.85
 
 
 class Detector:
@@ -47,10 +49,7 @@ class Detector:
             return None
         self.frames_examined += self._unexamined
         self._unexamined = 0
-        undecided = any(not track.confirmed for track in self._tracker.tracks)
-        period_s = DECIDING_LOOK_PERIOD_S if undecided else STILL_LOOK_PERIOD_S
-        period_s = period_s if view.standing else MOVING_LOOK_PERIOD_S
-        if frame.time_s - self._looked_s < period_s:
+        if frame.time_s - self._looked_s < self._look_period_s():
             return None
         self._looked_s = frame.time_s
         finder = self._networks.finder if view.standing else self._networks.finder_moving
@@ -58,3 +57,10 @@ class Detector:
         findings = find_sources(finder, view, self._settings.max_plumes)
         self._tracker.update(findings, looks, view.background.restless)
         return findings
+
+    def _look_period_s(self) -> float:
+        if not self.view.standing:
+            hurried = self.view.passing_per_s > HURRIED_PASSING_PER_S
+            return HURRIED_LOOK_PERIOD_S if hurried else MOVING_LOOK_PERIOD_S
+        undecided = any(not track.confirmed for track in self._tracker.tracks)
+        return DECIDING_LOOK_PERIOD_S if undecided else STILL_LOOK_PERIOD_S

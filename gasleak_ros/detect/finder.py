@@ -33,6 +33,7 @@ class Sighting:
     gas_score: float  # that there is gas beside it, wherever that comes from
     region: np.ndarray  # left, top, right and bottom of its plume
     lively: bool = True  # the flicker there goes on
+    at_rim: bool = False  # part of its surroundings is out of the picture
 
 
 @dataclass
@@ -96,7 +97,9 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
         region = np.concatenate([inside.min(0), inside.max(0) + STRIDE])
         # While driving, a plume at the edge is one whose hole has yet to come or has just gone.
         if view.standing or view.grid.holds(cell, margin=-EDGE_CELLS):
-            findings.sightings.append(Sighting(cell, sigma, score, gas_score, region, lively))
+            at_rim = not view.grid.holds(cell, margin=-PLUME_CELLS)
+            sighting = Sighting(cell, sigma, score, gas_score, region, lively, at_rim)
+            findings.sightings.append(sighting)
         votes[distance < APART_CELLS] = 0
     findings.crowded = bool((votes > 0.9).any())
     return findings

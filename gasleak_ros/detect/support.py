@@ -28,13 +28,17 @@ class Looks:
     gas_weight: float
     max_support: float
     max_doubt: float
+    rim_score: float = 0.0  # the least that counts near the picture's edge
 
     def belief(self, sighting: Sighting) -> float:
         source, gas = log_odds(sighting.score), log_odds(sighting.gas_score)
         return self.source_weight * source + self.gas_weight * gas
 
 
-STANDING = Looks(APART_CELLS + 4, source_weight=1, gas_weight=0, max_support=4, max_doubt=3)
+# At the rim, steam from a vent that is out of view looks like gas.
+STANDING = Looks(
+    APART_CELLS + 4, source_weight=0.5, gas_weight=0.5, max_support=4, max_doubt=3, rim_score=0.93
+)
 # While driving, gas is often plain when the very place of its source is not, and any post that
 # slides past hides it for a look or two.
 MOVING = Looks(APART_CELLS + 12, source_weight=0.3, gas_weight=1.0, max_support=2.6, max_doubt=1.2)
@@ -50,7 +54,8 @@ def support(track: Track, tracks: list[Track], looks: Looks, suspect_score: floa
     else:
         belief = looks.belief(track.sighting)
         bar = BESIDE_A_LEAK_SCORE * any(other.confirmed for other in likelier)
-    margin = min(belief - log_odds(max(bar, suspect_score)), looks.max_support)
+    bar = max(bar, suspect_score, looks.rim_score * track.sighting.at_rim)
+    margin = min(belief - log_odds(bar), looks.max_support)
     if margin <= 0:
         return max(margin, -looks.max_doubt)
     return margin * RIVAL_SHARE if _stands_in_for(upstream) or _late(likelier, looks) else margin

@@ -24,6 +24,10 @@ ADRIFT_FRAMES = 20
 EDGE_CELLS = 4.0
 
 
+def unrefuted(track: Track) -> bool:
+    return track.evidence >= SUSPECT_EVIDENCE
+
+
 class Tracker:
     def __init__(self, settings: Settings) -> None:
         self.tracks: list[Track] = []
@@ -70,7 +74,7 @@ class Tracker:
                 gained = support(track, self.tracks, looks, settings.suspect_score)
                 track.evidence += LOOK_WEIGHT * gained
             track.confirmed |= track.evidence >= settings.confirm_evidence
-            track.suspected |= track.confirmed or track.evidence >= SUSPECT_EVIDENCE
+            track.suspected |= track.confirmed or unrefuted(track)
         self.tracks = [t for t in self.tracks if t.confirmed or t.evidence > WITHDRAW_EVIDENCE]
 
     def _nearest(self, sighting: Sighting, looks: Looks) -> Track | None:

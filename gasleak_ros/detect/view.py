@@ -7,7 +7,7 @@ from gasleak_ros.camera.bad_pixels import BadPixels
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.detect.background import Background
 from gasleak_ros.detect.egomotion import Motion
-from gasleak_ros.detect.grid import Grid
+from gasleak_ros.detect.grid import Grid, middle_travel
 from gasleak_ros.detect.moving import MovingView
 from gasleak_ros.detect.still import StillView
 
@@ -51,6 +51,12 @@ class View:
     def to_frame(self) -> np.ndarray:
         """From the cells of `features` and `background` to the latest frame's."""
         return self._active.to_frame if isinstance(self._active, StillView) else np.eye(3)
+
+    @property
+    def passing_per_s(self) -> float:
+        """How many times a second the scene crosses the picture."""
+        travel = np.abs(middle_travel(self.step, self.grid.size)) / self.grid.size
+        return 0.0 if self.standing else float(travel.max()) / self.step_s
 
     def features(self) -> np.ndarray:
         active = self._active

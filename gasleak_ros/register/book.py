@@ -1,22 +1,38 @@
 """Keeps one entry per hole, however many tracks have followed it."""
 
 import itertools
-from collections.abc import Collection, Hashable
+from collections import deque
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
+from typing import Any
 
 from gasleak_ros.register.leak import Leak, State
+
+MAX_LOST = 40
 
 
 class LeakBook:
     def __init__(self) -> None:
         self._leaks: dict[str, Leak] = {}
         self._ids: dict[Hashable, str] = {}
+        self._lost: deque[Leak] = deque(maxlen=MAX_LOST)
         self._numbers = itertools.count(1)
 
     @property
     def leaks(self) -> list[Leak]:
         """Suspected and confirmed, oldest first."""
         return list(self._leaks.values())
+
+    @property
+    def undecided(self) -> list[Leak]:
+        """Suspicions that still stand, or did when they went out of sight."""
+        sure = [one.position for one in self.leaks if one.state is State.CONFIRMED and one.position]
+        return [
+            leak
+            for leak in (*self._lost, *self.leaks)
+            if leak.state is State.SUSPECTED
+            and not (leak.position and any(map(leak.position.is_same_hole, sure)))
+        ]
 
     def enter(self, track: Hashable, sighting: Leak, bridge_s: float) -> list[Leak]:
         """Add a track's latest sighting, whose id is ignored. Returns the entries that changed.
@@ -39,11 +55,17 @@ class LeakBook:
         self._ids[track], self._leaks[leak.id] = leak.id, leak
         return [*changed, leak]
 
-    def close_all_but(self, tracks: Collection[Hashable]) -> list[Leak]:
+    def close_all_but(
+        self, tracks: Collection[Hashable], unrefuted: Callable[[Any], bool] = lambda _track: False
+    ) -> list[Leak]:
         """Let go of ended tracks. Their suspicions are withdrawn; confirmed leaks stay."""
-        ended = [self._ids.pop(track) for track in list(self._ids) if track not in tracks]
-        suspicions = [name for name in ended if self._leaks[name].state is State.SUSPECTED]
-        return [replace(self._leaks.pop(name), state=State.WITHDRAWN) for name in suspicions]
+        withdrawn = []
+        for track in [one for one in self._ids if one not in tracks]:
+            leak = self._leaks[self._ids.pop(track)]
+            if leak.state is State.SUSPECTED:
+                withdrawn.append(replace(self._leaks.pop(leak.id), state=State.WITHDRAWN))
+                self._lost.extend([leak] * unrefuted(track))
+        return withdrawn
 
     def _same_hole(self, sighting: Leak) -> Leak | None:
         """The nearest leak at this place that no track is following."""

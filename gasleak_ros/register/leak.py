@@ -53,6 +53,12 @@ class Leak:
     def last_seen_s(self) -> float:
         return self.seen_s[-1][1]
 
+    @property
+    def where(self) -> str:
+        if position := self.position:
+            return "({:.2f}, {:.2f}, {:.2f})".format(*position.xyz_m) + f" in {position.frame}"
+        return "pixel ({:.0f}, {:.0f})".format(*self.source_pixel)
+
     def to_json(self) -> dict[str, Any]:
         """As in leaks.json."""
         grade, position = self.grade, self.position

@@ -4,7 +4,6 @@ import numpy as np
 
 from gasleak_ros.camera.frame import Frame
 from gasleak_ros.camera.radiometry import Calibration
-from gasleak_ros.detect.grid import middle_travel
 from gasleak_ros.detect.view import View
 from gasleak_ros.locate.ranging import Depth, Sight
 from gasleak_ros.locate.surroundings import Surroundings
@@ -36,10 +35,8 @@ class Visibility:
         self._dilution = 1.0
 
     def judge(self, frame: Frame, view: View, calibration: Calibration | str) -> Blindness | None:
-        if not view.standing:
-            travel = np.abs(middle_travel(view.step, view.grid.size)) / view.grid.size
-            if travel.max() * max(NEEDED_S / view.step_s, NEEDED_FRAMES) > 1:
-                return Blindness.TOO_FAST
+        if view.passing_per_s * max(NEEDED_S, NEEDED_FRAMES * view.step_s) > 1:
+            return Blindness.TOO_FAST
         if isinstance(calibration, str):
             levels = np.ptp(view.background.mean) if frame.pixels.dtype == np.uint8 else np.inf
             return Blindness.COARSE if levels < NEEDED_GREY_LEVELS else None

@@ -24,6 +24,9 @@ def verdict(leaks: int, patrol: dict[str, Any], noun: str = "found") -> tuple[st
     part = "" if patrol["complete"] else " in the part that was examined"
     if leaks:
         return "alarm", f"{leaks} leak{'s' * (leaks > 1)} {noun}{part * (noun == 'found')}"
+    if count := patrol.get("undecided"):
+        suspicions = f"{count} suspicion{'s' * (count > 1)}"
+        return "doubt", f"No leak confirmed{part}, but {suspicions} could not be ruled out"
     if patrol["coverage"] is None:
         return "doubt", f"No leak seen{part}, but it is not known whether this camera could see one"
     if patrol["coverage"]["clear"] < MOSTLY_CLEAR:

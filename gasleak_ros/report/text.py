@@ -8,7 +8,4 @@ def describe(leak: Leak) -> str:
     if grade := leak.grade:
         low, high = grade.interval_lpm
         size = f"level {grade.level}, {grade.rate_lpm:.1f} L/min ({low:.1f} to {high:.1f})"
-    where = "pixel ({:.0f}, {:.0f})".format(*leak.source_pixel)
-    if position := leak.position:
-        where = "({:.2f}, {:.2f}, {:.2f})".format(*position.xyz_m) + f" in {position.frame}"
-    return f"{leak.id} {leak.state.name.lower()} at {where}, {size}"
+    return f"{leak.id} {leak.state.name.lower()} at {leak.where}, {size}"

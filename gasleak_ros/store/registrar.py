@@ -25,6 +25,7 @@ class Registrar:
         self.register, self._log = register, PatrolLog(register, settings, key, first_stamp_ns)
         self.patrol = self._log.id
         self.ids: dict[str, str] = {}  # by the pipeline's own id
+        self._sighted: set[str] = set()  # even a suspicion there keeps a known leak open
 
     def enter(self, leak: Leak, extras: dict[str, Any], late: bool = False) -> list[Leak]:
         """The leak under its register id, after a withdrawal if it turns out to be a known one.
@@ -46,6 +47,7 @@ class Registrar:
             if leak.state is State.CONFIRMED:
                 self._store(leak_id, leak, extras, late)
         self.ids[leak.id] = leak_id
+        self._sighted.add(leak_id)
         withdrawn = (
             [replace(leak, id=old_id, state=State.WITHDRAWN)]
             if old_id and leak_id != old_id
@@ -54,7 +56,7 @@ class Registrar:
         return [*withdrawn, self._reviewed(leak)]
 
     def record_route(self, waypoints: list[Waypoint], summary: dict[str, Any]) -> None:
-        self._log.record_route(waypoints, summary, found=self.ids.values())
+        self._log.record_route(waypoints, summary, found=self._sighted)
 
     def _reviewed(self, leak: Leak) -> Leak:
         """With the register's id, and what operators have said."""

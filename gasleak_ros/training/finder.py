@@ -23,7 +23,8 @@ NEAR_CELLS, FAR_CELLS = 8.0, 15.0
 HIDDEN_CELLS = 35.0
 NO_GAS_NOISES = 0.3
 MAX_SHIFT_PLACES = 3
-# A view that was read wrongly is drawn this many times as often as one that was not.
+# A view that raised a false alarm is drawn this many times as often as one that did not.
+# Doing the same for missed gas makes the network imagine it more often.
 HARD_VIEW_ODDS = 10
 
 
@@ -86,7 +87,7 @@ def _best_few(logits: torch.Tensor, among: torch.Tensor) -> torch.Tensor:
 def _loss(
     output: torch.Tensor, gas: torch.Tensor, sources: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """The batch's loss, and how badly each view missed gas or imagined it."""
+    """The batch's loss, and how badly each view raised a false alarm."""
     down, across = (torch.arange(n, device=DEVICE) * STRIDE + 1.5 for n in output.shape[2:])
     places = torch.stack(torch.meshgrid(across, down, indexing="xy"))
     to_sources = sources[:, :, :2, None, None] - places
@@ -113,8 +114,7 @@ def _loss(
     imagined = functional.softplus(_best_few(output[:, 4], no_gas))
 
     placing = (wrong.sum() + 0.15 * pointing.sum()) / (12 * len(output)) + 0.3 * worst.mean()
-    hardness = (0.5 * unseen + imagined).detach()
-    return placing + 2 * plume + (0.5 * unseen + 2 * imagined).mean(), hardness
+    return placing + 2 * plume + (0.5 * unseen + 2 * imagined).mean(), imagined.detach()
 
 
 def train_finder(
@@ -131,8 +131,8 @@ def train_finder(
     def batch_loss(rng: np.random.Generator) -> torch.Tensor:
         rows = rng.choice(len(odds), BATCH, p=odds / odds.sum())
         features, gas, sources = _augmented(examples.take(rows), rng, moving)
-        loss, hardness = _loss(model(features).float(), gas, sources)
-        odds[rows] = 1 + (HARD_VIEW_ODDS - 1) * hardness.clamp(max=1).cpu().numpy()
+        loss, alarms = _loss(model(features).float(), gas, sources)
+        odds[rows] = 1 + (HARD_VIEW_ODDS - 1) * alarms.clamp(max=1).cpu().numpy()
         return loss
 
     fit(model, batch_loss, steps, work / f"{name}.pt", seed)

@@ -6,9 +6,9 @@ from gasleak_ros.detect.tracker import Tracker
 from gasleak_ros.settings import Settings
 
 
-def look(tracker, *sources, one_plume=False, standing=True, gas_score=None):
+def look(tracker, *sources, one_plume=False, standing=True, gas_score=None, at_rim=False):
     sightings = [
-        Sighting(np.array(cell, float), 1.0, score, gas_score or score, np.zeros(4))
+        Sighting(np.array(cell, float), 1.0, score, gas_score or score, np.zeros(4), at_rim=at_rim)
         for cell, score in sources
     ]
     plumes = np.full((32, 40), int(one_plume))
@@ -52,8 +52,8 @@ def test_while_driving_plain_gas_makes_up_for_a_vague_source_and_nothing_else_do
             states = look(tracker, ((50, 50), score), standing=standing, gas_score=gas_score)
         return any(states)
 
-    assert confirmed(0.5, 0.98, standing=False)
-    assert not confirmed(0.5, 0.98, standing=True)
+    assert confirmed(0.3, 0.95, standing=False)
+    assert not confirmed(0.3, 0.95, standing=True)
     assert not confirmed(0.9, 0.5, standing=False)
 
 
@@ -62,3 +62,13 @@ def test_two_close_holes_seen_together_stay_two_while_driving():
     for _ in range(8):
         states = look(tracker, ((50, 50), 0.999), ((70, 50), 0.999), standing=False)
     assert states == [True, True]
+
+
+def test_at_the_rim_of_a_still_view_only_a_plain_plume_is_confirmed():
+    def confirmed(score, at_rim):
+        tracker = Tracker(Settings())
+        return any(any(look(tracker, ((9, 50), score), at_rim=at_rim)) for _ in range(20))
+
+    assert confirmed(0.9, at_rim=False)
+    assert not confirmed(0.9, at_rim=True)
+    assert confirmed(0.99, at_rim=True)

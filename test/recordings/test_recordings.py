@@ -17,7 +17,7 @@ from gasleak_ros.recordings.bag_topics import assign_roles
 from gasleak_ros.recordings.bag_writer import BagWriter, write_bag
 from gasleak_ros.recordings.message_types import STORE, make
 from gasleak_ros.recordings.opener import open_recording
-from gasleak_ros.recordings.to_messages import image_message
+from gasleak_ros.recordings.to_messages import header, image_message
 from gasleak_ros.recordings.video_writer import write_video
 from support import frames, recording
 
@@ -88,7 +88,7 @@ def test_compressed_topics(tmp_path):
     with closing(BagWriter(tmp_path / "bag")) as writer:
         for frame in frames()[:3]:
             png = cv2.imencode(".png", frame.pixels)[1].ravel()
-            header = bag_writer.header(frame.stamp_ns, "/thermal")
+            header = header(frame.stamp_ns, "/thermal")
             message = make("sensor_msgs/CompressedImage", header, "mono8; png compressed", png)
             writer.write("/ir/compressed", frame.stamp_ns, message)
     assert_holds(tmp_path / "bag", frames()[:3])
@@ -97,7 +97,7 @@ def test_compressed_topics(tmp_path):
 
 def test_jpeg_is_read_and_flagged_as_lossy():
     jpeg = cv2.imencode(".jpg", frames(bits=8)[0].pixels)[1].ravel()
-    message = make("sensor_msgs/CompressedImage", bag_writer.header(1, ""), "jpeg", jpeg)
+    message = make("sensor_msgs/CompressedImage", header(1, ""), "jpeg", jpeg)
     frame, flag = observe(Role.IMAGE, "/ir", message, 0)
     assert frame.size == (320, 256)
     assert "lossy" in flag.reason

@@ -32,3 +32,13 @@ def test_only_suspicions_are_withdrawn_when_tracks_end():
     book.enter("unsure", leak(xyz=(9, 9, 9), state=State.SUSPECTED), 1)
     assert [one.id for one in book.close_all_but([])] == ["L-0002"]
     assert [one.id for one in book.leaks] == ["L-0001"]
+
+
+def test_a_suspicion_that_was_lost_from_sight_is_undecided_until_its_hole_is_confirmed():
+    book = LeakBook()
+    book.enter("lost", leak(state=State.SUSPECTED), 1)
+    book.enter("refuted", leak(xyz=(9, 9, 9), state=State.SUSPECTED), 1)
+    book.close_all_but([], unrefuted=lambda track: track == "lost")
+    assert [one.id for one in book.undecided] == ["L-0001"]
+    book.enter("on the way back", leak(time_s=60), 1)
+    assert book.undecided == []

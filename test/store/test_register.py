@@ -90,6 +90,23 @@ def test_not_seen_again_needs_a_clear_view_of_the_place(register, camera_m, clea
     assert states(register) == {"L-0001": state}
 
 
+def test_a_known_leak_stays_open_where_gas_was_only_suspected(register):
+    patrol(register, 0, leak())
+    registrar, _ = patrol(register, 1, leak(state=State.SUSPECTED), leak(state=State.WITHDRAWN))
+    camera, sight = Pose(OPTICAL_IN_BODY, np.array((-1, 2, 1))), Sight((0.4, 0.3), 2.3)
+    registrar.record_route([Waypoint(1, 0, "map", camera, sight, 2)], {})
+    assert states(register) == {"L-0001": "open"}
+
+
+def test_each_second_in_view_is_a_sighting_on_disk(tmp_path):
+    watching = Patrol(Settings(), tmp_path / "leaks.db", "test")
+    for observation in observations(5):
+        watching.feed(observation)
+    stamps = Register(tmp_path / "leaks.db").rows("SELECT stamp_ns FROM sightings ORDER BY 1")
+    assert len(stamps) >= 4
+    assert np.diff([row[0] for row in stamps]).max() < 1.35e9
+
+
 def test_the_quota_drops_closed_leaks_clips_first_and_no_record(register):
     registrar, leaks = patrol(register, 0, *(leak(str(x), (x, 0, 0)) for x in range(0, 9, 3)))
     register.act("L-0002", "repaired")
