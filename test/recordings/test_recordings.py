@@ -88,8 +88,8 @@ def test_compressed_topics(tmp_path):
     with closing(BagWriter(tmp_path / "bag")) as writer:
         for frame in frames()[:3]:
             png = cv2.imencode(".png", frame.pixels)[1].ravel()
-            header = header(frame.stamp_ns, "/thermal")
-            message = make("sensor_msgs/CompressedImage", header, "mono8; png compressed", png)
+            stamped = header(frame.stamp_ns, "/thermal")
+            message = make("sensor_msgs/CompressedImage", stamped, "mono8; png compressed", png)
             writer.write("/ir/compressed", frame.stamp_ns, message)
     assert_holds(tmp_path / "bag", frames()[:3])
     assert next(open_recording(tmp_path / "bag").frames_only()).frame_id == "thermal"
