@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>gasleak_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Finds, grades and locates methane leaks in a tunnel robot's thermal video.</description>
   <maintainer email="maintainers@example.org">The gasleak_ros maintainers</maintainer>
   <license>Apache-2.0</license>

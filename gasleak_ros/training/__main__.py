@@ -32,7 +32,7 @@ def main(
     """Simulate, train and export. Run it again to resume."""
     # Name: how to simulate a clip, how many, how to train, and for how many steps.
     recipes: dict[str, tuple[Any, int, Any, int]] = {
-        "finder": (simulate_still_views, 13_000, train_finder, 18_000),
+        "finder": (simulate_still_views, 13_000, train_finder, 34_000),
         "enhancer": (simulate_plume_clip, 2_000, train_enhancer, 3_000),
         "crnn": (partial(simulate_windows, out), 23_000, train_crnn, 22_000),
         "finder_moving": (
