@@ -19,6 +19,13 @@ MAX_DETAILED = 100
 MEDIA_TYPES = {"jpg": "image/jpeg", "mp4": "video/mp4"}
 
 
+class _KeysFirst(jinja2.Environment):
+    """In plain Jinja, `stretch.clear` is the dictionary's method, and so always true."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return self.getitem(obj, attribute)
+
+
 def verdict(leaks: int, patrol: dict[str, Any], noun: str = "found") -> tuple[str, str]:
     """A tone (alarm, doubt or clear) and one sentence."""
     part = "" if patrol["complete"] else " in the part that was examined"
@@ -66,9 +73,7 @@ def render_page(register: Register, patrol_id: int | None = None) -> str:
         verdict(len(leaks), patrol) if patrol_id else verdict(len(active), patrol, "open")
     )
     template = files("gasleak_ros.report").joinpath("report.html").read_text("utf-8")
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
+    environment = _KeysFirst(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["when"] = lambda text: text.replace("T", " ")[:16] + " UTC"
     return environment.from_string(template).render(
         context,
