@@ -72,7 +72,9 @@ def find_sources(network: Network, view: View, limit: int) -> Findings:
     features = view.features()
     _, height, width = features.shape
     padding = ((0, 0), (0, -height % INPUT_MULTIPLE), (0, -width % INPUT_MULTIPLE))
-    output = network((np.pad(features, padding) if np.any(padding) else features)[None])[0][0]
+    if np.any(padding):  # else np.pad would only copy
+        features = np.pad(features, padding)
+    output = network(features[None])[0][0]
     output = output[:, : height // STRIDE, : width // STRIDE]
     vote, gas = 0.5 + 0.5 * np.tanh(output[[0, 4]] / 2)
     findings = Findings(

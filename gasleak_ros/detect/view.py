@@ -55,8 +55,10 @@ class View:
     @property
     def passing_per_s(self) -> float:
         """How many times a second the scene crosses the picture."""
+        if self.standing:
+            return 0.0
         travel = np.abs(middle_travel(self.step, self.grid.size)) / self.grid.size
-        return 0.0 if self.standing else float(travel.max()) / self.step_s
+        return float(travel.max()) / self.step_s
 
     def features(self) -> np.ndarray:
         active = self._active

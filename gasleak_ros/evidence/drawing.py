@@ -16,8 +16,9 @@ def tint(grey: np.ndarray, plume: np.ndarray) -> np.ndarray:
     """A BGR image of `grey`, coloured by the plume's strength (uint8, of any resolution)."""
     strength = cv2.resize(plume, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
     opacity = strength * np.float32(0.8 / 255)
-    layers = [cv2.blendLinear(grey, np.full_like(grey, x), 1 - opacity, opacity) for x in PLUME_BGR]
-    return cv2.merge(layers)
+    scene = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+    colour = cv2.merge([np.full_like(grey, level) for level in PLUME_BGR])
+    return cv2.blendLinear(scene, colour, 1 - opacity, opacity)
 
 
 def mark_source(image: np.ndarray, pixel: tuple[float, float], text: str) -> None:

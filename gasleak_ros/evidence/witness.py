@@ -27,7 +27,7 @@ class Witness:
         self._unpictured: dict[str, Leak] = {}  # with news since their last still
 
     def watch(self, time_s: float, view: View) -> None:
-        """Call on every frame."""
+        """Call after every frame. The work is done here, as `note` delays a leak's message."""
         for local_id, leak in list(self._unpictured.items()):
             if self._with_clips:
                 source = np.divide(leak.source_pixel, leak.image_size)

@@ -64,7 +64,8 @@ class LeakBook:
             leak = self._leaks[self._ids.pop(track)]
             if leak.state is State.SUSPECTED:
                 withdrawn.append(replace(self._leaks.pop(leak.id), state=State.WITHDRAWN))
-                self._lost.extend([leak] * unrefuted(track))
+                if unrefuted(track):
+                    self._lost.append(leak)
         return withdrawn
 
     def _same_hole(self, sighting: Leak) -> Leak | None:

@@ -24,7 +24,6 @@ HIDDEN_CELLS = 35.0
 NO_GAS_NOISES = 0.3
 MAX_SHIFT_PLACES = 3
 # A view that raised a false alarm is drawn this many times as often as one that did not.
-# Doing the same for missed gas makes the network imagine it more often.
 HARD_VIEW_ODDS = 10
 
 
